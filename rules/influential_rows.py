@@ -45,13 +45,15 @@ def advise(influence: Influence, outliers: Outliers, answer: Answer, earlier: Ea
     named = {row for f in earlier.findings if f.topic == "data" and f.resolved for row in f.rows}
     surprising = _beyond_the_tail(outliers.singly(STRONG), answer.fit.design.size)
     together = _convincing(outliers.together(), answer.fit.design.size)
-    decisive = {row.row for row in influence.rows if row.pull >= DECISIVE_PULL and answer.shifts(row.without)}
+    pulling = [row for row in influence.rows if row.most_pull >= DECISIVE_PULL and row.pull >= DECISIVE_PULL]
+    decisive = {row.row for row in pulling if answer.shifts(row.without)}
     decisive |= {row.row for row in influence.rows if row.row in surprising and answer.matters(row.without)}
-    tried: dict[frozenset[int], Refit] = {frozenset([row.row]): row.without for row in influence.rows}
+    tried: dict[frozenset[int], Refit] = {}
 
     def without(rows: Collection[int]) -> Refit:
         if (key := frozenset(rows)) not in tried:
-            tried[key] = without_rows(answer.fit, sorted(rows), "the unusual observations")
+            listed = (row.without for row in influence.rows if key == {row.row})
+            tried[key] = next(listed, None) or without_rows(answer.fit, sorted(rows), "the unusual observations")
         return tried[key]
 
     flagged = set(decisive)

@@ -131,7 +131,8 @@ def _part_of(finding: Finding, title: str) -> Finding:
 
 
 def _with_symptoms(finding: Finding, findings: list[Finding]) -> Finding:
-    return replace(finding, explains=tuple(other.title for other in findings if other.part_of == finding.title))
+    symptoms = tuple(other.title for other in findings if other.part_of == finding.title)
+    return replace(finding, explains=symptoms) if symptoms else finding
 
 
 def _held_back(finding: Finding, open_faults: list[Finding]) -> Finding:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats
 from modelreview.checks.stress import require_answer
 from modelreview.model.added import UNTESTABLE, added_tests
 from modelreview.model.fit import Fit, Test, chi_square_test
@@ -55,7 +55,7 @@ def measure(fit: Fit) -> Calibration:
     return Calibration(
         groups,
         hosmer_lemeshow,
-        added_tests(fit, [spline_bends(fit.ranking, spread.knots)])[0] if flexible else UNTESTABLE,
+        added_tests(fit, [lambda rows: spline_bends(fit.ranking[rows], spread.knots)])[0] if flexible else UNTESTABLE,
         sum(abs(group.events - group.expected) for group in groups) / fit.design.size,
         len(bins),
         sum(group.is_outside for group in bins),
@@ -69,9 +69,13 @@ def binned_residuals(fit: Fit) -> tuple[RiskGroup, ...]:
 
 
 def risk_groups(fit: Fit, count: int) -> tuple[RiskGroup, ...]:
-    group, risk = _quantile_groups(fit.ranking, count), fit.likelihood.expected
-    sums = (np.bincount(group, weights) for weights in (None, fit.design.response.y, risk, risk * (1 - risk)))
-    return tuple(RiskGroup(int(n), round(o), float(e), float(v)) for n, o, e, v in zip(*sums, strict=True) if n)
+    """Of about equal size, but tied predictions stay together."""
+    y, ordered = fit.design.response.y, np.sort(fit.ranking)
+    cuts = np.unique(np.append(ordered[np.arange(1, count) * (len(y) - 1) // count], ordered[-1]))
+    ends, cases = (values.searchsorted(cuts, "right") for values in (ordered, np.sort(fit.ranking[y == 1])))
+    risk = np.sort(fit.likelihood.expected)
+    expected, variance = np.add.reduceat([risk, risk * (1 - risk)], np.append(0, ends[:-1]), axis=1).tolist()
+    return tuple(map(RiskGroup, *np.diff([ends, cases], prepend=0).tolist(), expected, variance))
 
 
 def auc(y: Floats, score: Floats) -> float:
@@ -79,10 +83,3 @@ def auc(y: Floats, score: Floats) -> float:
     cases, others = np.sort(score[y == 1]), np.sort(score[y == 0])
     below = np.searchsorted(others, cases, "left") + np.searchsorted(others, cases, "right")
     return float(below.sum() / (2 * len(cases) * len(others))) if len(cases) and len(others) else np.nan
-
-
-def _quantile_groups(score: Floats, count: int) -> Ints:
-    """Tied predictions stay together."""
-    ordered = np.sort(score)
-    cuts = np.unique(ordered[np.arange(1, count) * (len(score) - 1) // count])
-    return np.searchsorted(cuts, score, "left")

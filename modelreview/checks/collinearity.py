@@ -97,12 +97,12 @@ def measure(fit: Fit) -> Collinearity:
     terms, places = [], {}
     starts = {term.name: span.start for term, span in design.spans}
     for term, columns in mains:
-        places[term.name] = at = [chosen.index(column) for column in columns]
-        block = np.ix_(at, at)
-        gvif = float(np.exp(np.linalg.slogdet(correlation[block])[1] + np.linalg.slogdet(inverse[block])[1]))
+        at = slice(first := chosen.index(columns[0]), first + len(columns))
+        places[term.name] = list(range(at.start, at.stop))
+        gvif = float(np.exp(np.linalg.slogdet(correlation[at, at] @ inverse[at, at])[1]))
         names = [term.parts[column - starts[term.name]] or term.label for column in columns]
-        vifs = dict(zip(names, np.diag(inverse)[at].tolist(), strict=True))
-        terms.append(TermOverlap(term.name, len(at), gvif, gvif ** (1 / len(at)), vifs))
+        vifs = dict(zip(names, inverse.diagonal()[at].tolist(), strict=True))
+        terms.append(TermOverlap(term.name, len(columns), gvif, gvif ** (1 / len(columns)), vifs))
     return Collinearity(fit, tuple(terms), correlation, places)
 
 

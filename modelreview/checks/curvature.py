@@ -10,7 +10,7 @@ from modelreview.arrays import Floats
 from modelreview.checks.influence import largest
 from modelreview.checks.stress import Refit, failed, redesigned, require_answer, stress
 from modelreview.errors import CannotCheck
-from modelreview.model.added import UNTESTABLE, added_tests, answers_with, beyond_model
+from modelreview.model.added import UNTESTABLE, Block, Extension
 from modelreview.model.contrasts import Contrast
 from modelreview.model.fit import Fit, Test
 from modelreview.model.terms import Variable
@@ -52,16 +52,19 @@ class Curvature:
     fit: Fit
     tukey: Test
     bends: tuple[Bend, ...]
+    _added: Extension  # a block for each bend: the square, then the curve's columns
+
+    def _places(self, name: str) -> range:
+        return self._added.spans[[bend.variable for bend in self.bends].index(name)]
 
     def all_curved(self, names: list[str]) -> Refit:
         fit, design = self.fit, self.fit.design
         variables = [design.variables[name] for name in names]
         label = ALL_CURVED if len(names) > 1 else _label(variables[0])
         # A curve only adds columns, unless it replaces a log or enters an interaction.
-        if not any(v.transform for v in variables) and len(design.terms) == len(design.variables):
-            bends = [column for v in variables for column in _curve_columns(v, design.values[v.name])]
-            if estimates := answers_with(fit, bends):
-                return Refit(label, estimates, fit.answers, design.size)
+        only_adds = not any(v.transform for v in variables) and len(design.terms) == len(design.variables)
+        if only_adds and (estimates := self._added.answers([at for name in names for at in self._places(name)[1:]])):
+            return Refit(label, estimates, fit.answers, design.size)
         return redesigned(fit, label, design.curving(names))
 
     def curve(self, name: str) -> Curve:
@@ -86,10 +89,10 @@ class Curvature:
     def supporting_rows(self, bend: Bend, p: float) -> tuple[int, ...]:
         """The fewest rows without which the evidence for the bend is weaker than p; none if it is broad."""
         fit, design = self.fit, self.fit.design
-        variable, values = design.variables[bend.variable], design.values[bend.variable]
+        variable, places = design.variables[bend.variable], self._places(bend.variable)
         by_square = not bend.spline.p < bend.square.p
         test = bend.square if by_square else bend.spline
-        change = beyond_model(fit, [_square(variable, values)] if by_square else _curve_columns(variable, values))
+        change = self._added.change(places[:1] if by_square else places[1:])
         support, information = change * fit.likelihood.residual, change**2 * fit.likelihood.weight
         top = largest(support, min(MOST_SUPPORTING_ROWS, design.size // 10))
         # The statistic that would be left says where to start; a refit decides.
@@ -98,7 +101,8 @@ class Curvature:
         for count in np.flatnonzero(bend.tries * chdtrc(test.df, left * test.statistic) >= p / 2)[:2] + 1:
             rows = design.rows[top[:count]].tolist()
             try:
-                if not _bends(fit.refit(design.without_rows(rows)), [variable])[0].p < p:
+                others = fit.refit(design.without_rows(rows))
+                if not _bends(Extension(others, [_block(others, variable)]), [variable])[0].p < p:
                     return tuple(sorted(rows))
             except CannotCheck:
                 break
@@ -111,34 +115,30 @@ def measure(fit: Fit) -> Curvature | None:
         return None
     require_answer(fit)
     eta = fit.likelihood.eta
-    is_flat = eta.std() <= 1e-10 * np.abs(eta).max()
-    tukey = UNTESTABLE if is_flat else added_tests(fit, [[(eta - eta.mean()) ** 2]])[0]
-    return Curvature(fit, tukey, _bends(fit, straight))
+    middle, is_flat = eta.mean(), eta.std() <= 1e-10 * np.abs(eta).max()
+    added = Extension(fit, [*(_block(fit, v) for v in straight), lambda rows: (eta[None, rows] - middle) ** 2])
+    tukey = UNTESTABLE if is_flat else added.tests(added.spans[-1:])[0]
+    return Curvature(fit, tukey, _bends(added, straight), added)
 
 
 def _label(variable: Variable) -> str:
     return f"Allowing a curve in {variable.label}"
 
 
-def _bends(fit: Fit, variables: list[Variable]) -> tuple[Bend, ...]:
-    def blocks(variable: Variable) -> list[list[Floats]]:
-        values = fit.design.values[variable.name]
-        return [[_square(variable, values)], _curve_columns(variable, values)]
+def _block(fit: Fit, variable: Variable) -> Block:
+    curved, middle = variable.curved(), variable.encode(np.array([variable.typical]))[0]
 
-    tests = added_tests(fit, (block for variable in variables for block in blocks(variable)))
-    return tuple(
-        Bend(v.name, *pair) for v, pair in zip(variables, zip(tests[::2], tests[1::2], strict=True), strict=True)
-    )
+    def columns(rows: slice) -> Floats:
+        values = fit.design.part(variable.name, rows)
+        square, curve = (variable.encode(values)[0] - middle) ** 2, curved.encode(values)
+        return np.array([square, *(curve if variable.transform else curve[1:])])
 
-
-def _curve_columns(variable: Variable, values: Floats) -> list[Floats]:
-    columns = variable.curved().encode(values)
-    return columns if variable.transform else columns[1:]
+    return columns
 
 
-def _square(variable: Variable, values: Floats) -> Floats:
-    column = variable.encode(values)[0]
-    return np.asarray((column - column.mean()) ** 2)
+def _bends(added: Extension, variables: list[Variable]) -> tuple[Bend, ...]:
+    tests = added.tests([places for span in added.spans[: len(variables)] for places in (span[:1], span[1:])])
+    return tuple(Bend(variable.name, *tests[2 * at : 2 * at + 2]) for at, variable in enumerate(variables))
 
 
 def _effect(fit: Fit, variable: Variable, values: Floats) -> Floats:

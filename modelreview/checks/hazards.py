@@ -11,7 +11,9 @@ from modelreview.checks.stress import Refit, require_answer, stress
 from modelreview.checks.survival import kaplan_meier
 from modelreview.cohort.outcome import time_unit
 from modelreview.errors import CannotCheck
+from modelreview.model.added import UNTESTABLE
 from modelreview.model.contrasts import Estimate
+from modelreview.model.design import Design
 from modelreview.model.fit import Fit, Test, chi_square_test
 from modelreview.model.partial_likelihood import PartialLikelihood
 from modelreview.model.response import Response
@@ -54,7 +56,7 @@ class Hazards:
     def early_and_late(self, name: str) -> EarlyAndLate:
         """The answer before and after half of the events."""
         (split,) = cuts = _cuts(self.fit, 2)
-        fit = _split(self.fit, cuts, [name])
+        fit = self.fit.refit(_split(self.fit, cuts, [name]))
         unit = time_unit(fit.design.cohort.table, fit.design.cohort.plan)
         time = f"{words.amount(split, unit)} of follow-up" if unit else f"a follow-up time of {words.amount(split)}"
         refits = []
@@ -71,7 +73,7 @@ class Hazards:
         refit = stress(
             fit,
             f"Letting the effect of {labels} change over time",
-            lambda: _split(fit, _cuts(fit, COVARIATE_PERIODS), names),
+            lambda: fit.refit(_split(fit, _cuts(fit, COVARIATE_PERIODS), names)),
         )
         return replace(refit, rows_used=fit.design.size)
 
@@ -88,29 +90,31 @@ def measure(fit: Fit) -> Hazards:
         raise CannotCheck("all the events happen at one time")
     sums = likelihood.sums(columns)
     once, twice = (likelihood.timed_information(columns, sums, weight) for weight in (clock, clock**2))
-    score = (clock[sets.tie] - clock[sets.tie].mean()) @ likelihood.schoenfeld(columns, sums)
+    score = likelihood.timed_score(columns, sums, clock - clock[sets.tie].mean())
     variance = twice - once @ fit.root @ fit.root.T @ once
 
-    def test(directions: Floats) -> Test:
-        values, vectors = np.linalg.eigh(directions.T @ variance @ directions)
+    def tests(directions: Floats) -> list[Test]:
+        """Of several sets of directions, all of one size."""
+        values, vectors = np.linalg.eigh(directions.mT @ variance @ directions)
         informed = values > 1e-7
-        if not informed.any():
-            return Test(np.nan, 0, np.nan)
-        statistic = ((score @ directions @ vectors[:, informed]) ** 2 / values[informed]).sum()
-        return chi_square_test(float(statistic), int(informed.sum()))
+        statistics = (((score @ directions)[:, None] @ vectors)[:, 0] ** 2 / np.where(informed, values, np.inf)).sum(1)
+        pairs = zip(statistics.tolist(), informed.sum(axis=1).tolist(), strict=True)
+        return [chi_square_test(statistic, df) if df else UNTESTABLE for statistic, df in pairs]
 
-    terms = (
-        TermTrend(term.name, term.names, test(np.linalg.qr(fit.basis.from_design[:, kept])[0]))
-        for term, span in fit.design.spans
-        if (kept := [column for column in span if fit.basis.kept[column]])
-    )
-    return Hazards(fit, tuple(terms), test(np.eye(fit.rank)))
+    kept = {term: [column for column in span if fit.basis.kept[column]] for term, span in fit.design.spans}
+    found: dict[Term, Test] = {}
+    for size in set(map(len, kept.values())) - {0}:
+        alike = [term for term in kept if len(kept[term]) == size]
+        directions = fit.basis.from_design.T[[kept[term] for term in alike]].mT
+        found.update(zip(alike, tests(np.linalg.qr(directions)[0]), strict=True))
+    terms = tuple(TermTrend(term.name, term.names, found[term]) for term in kept if term in found)
+    return Hazards(fit, terms, tests(np.eye(fit.rank)[None])[0])
 
 
 def schoenfeld(fit: Fit, column: Floats) -> Floats:
     """For each event, how far this column was from its mean among those at risk."""
     assert isinstance(fit.likelihood, PartialLikelihood)
-    return fit.likelihood.schoenfeld(column[:, None], fit.likelihood.sums(column[:, None]))[:, 0]
+    return fit.likelihood.schoenfeld(column[:, None])[:, 0]
 
 
 def _cuts(fit: Fit, periods: int) -> list[float]:
@@ -121,7 +125,7 @@ def _cuts(fit: Fit, periods: int) -> list[float]:
     return sorted(set(np.minimum(cuts, times[times < times.max()].max()).tolist()))
 
 
-def _split(fit: Fit, cuts: list[float], names: Collection[str]) -> Fit:
+def _split(fit: Fit, cuts: list[float], names: Collection[str]) -> Design:
     """Each period is a stratum of those who reach it, in which the named variables get their own coefficients."""
     design, response = fit.design, fit.design.response
     assert response.time is not None
@@ -140,4 +144,4 @@ def _split(fit: Fit, cuts: list[float], names: Collection[str]) -> Fit:
         split = replace(split, clusters=places)
     clock = Variable(Column(PERIOD, "number", "period"), tuple(range(len(reached))))
     terms = (Term((design.variables[name], clock)) for name in names)
-    return fit.refit(split.adding(*terms, values={PERIOD: period.astype(float)}))
+    return split.adding(*terms, values={PERIOD: period.astype(float)})

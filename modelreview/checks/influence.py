@@ -2,18 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats, Ints, row_dots
 from modelreview.checks.independence import Independence
 from modelreview.checks.stress import Refit, require_answer, stress, without_rows
-from modelreview.model.deletion import row_dots
 from modelreview.model.fit import Fit
 
 ROWS_SHOWN = 5  # by Cook's D, and again by their pull on the answer
 PATIENTS_SHOWN = 2
+PULL_MARGIN = 2  # on the reckoning of a refit's pull, which leaves out changes in the dispersion and the risk sets
+SPARSE = 50  # rows or events; with fewer, one Newton step is no guide to a refit
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,27 @@ class RowInfluence:
     leverage: float
     residual: float  # standardised
     cook: float
-    pull: float  # the largest shift of an answer, in standard errors
+    first_pull: float  # the largest shift of an answer in standard errors, after one Newton step
+    most_pull: float  # as far as the further steps of a refit could take that
     observed: float
     expected: float  # from the other rows
     extrapolates: bool  # no other row has so unusual a mix of values
-    without: Refit
+    _pulls: "Pulls"
+    _place: int
+
+    @cached_property
+    def without(self) -> Refit:
+        fit, place, deletion = self._pulls.fit, self._place, self._pulls.fit.deletion
+        if fit.one_step_suffices(_bend(fit, place) * np.sqrt(deletion.distance[place])) and not deletion.alone[place]:
+            refit = _closed_form(fit, place, self._pulls.shifts[place])
+        else:
+            refit = without_rows(fit, [self.row], "one influential row")
+        return replace(refit, public_label="Leaving out one influential row")
+
+    @property
+    def pull(self) -> float:
+        """By the refit."""
+        return self._pulls.of_refit(self._place, self.without)
 
 
 @dataclass(frozen=True)
@@ -50,28 +67,54 @@ class Influence:
     patients: tuple[PatientInfluence, ...]
     cooks: Floats
     leverages: Floats
-    shifts: Floats  # rows by contrasts: the answer with the row, less the answer without it
+    _pulls: "Pulls"
+
+    @property
+    def shifts(self) -> Floats:
+        return self._pulls.shifts
 
     def weightiest(self, rows: Collection[int]) -> RowInfluence:
         """Of any rows that the fit used, the one with the largest Cook's D."""
         places = np.flatnonzero(np.isin(self.fit.design.rows, list(rows)))
-        place = int(places[self.cooks[places].argmax()])
+        place = places[self.cooks[places].argmax()]
         known = (row for row in self.rows if row.row == self.fit.design.rows[place])
-        return next(known, None) or _row(self.fit, place, self.leverages, self.shifts)
+        return next(known, None) or _rows(self._pulls, np.array([place]), self.leverages)[0]
+
+
+class Pulls:
+    """Shifts of the answers in standard errors. Where the other rows show the planned error to be too small, theirs
+    is used, so that overdispersion or uneven spread is not blamed on one patient."""
+
+    def __init__(self, fit: Fit, shifts: Floats) -> None:
+        self.fit = fit
+        self.shifts = shifts  # rows or patients by contrasts: the answer with each, less the answer without it
+        self._total = np.einsum("ij,ij->j", shifts, shifts)
+        planned = np.array([answer.se if answer.exists else np.inf for answer in fit.answers])
+        # A sandwich error already includes each row's own pull.
+        self._floor = 1e-300 if fit.uses_sandwich else np.fmax(planned**2, 1e-300)
+
+    def of(self, places: Ints | slice, moves: Floats | None = None) -> Floats:
+        """Of their own shifts, or of other moves."""
+        own = self.shifts[places]
+        sizes = np.abs(own if moves is None else moves) / np.sqrt(np.maximum(self._total - own**2, self._floor))
+        return np.asarray(np.fmax.reduce(sizes, axis=1, initial=0))
+
+    def of_refit(self, place: int, without: Refit) -> float:
+        moves = [[a.estimate - b.estimate for a, b in zip(self.fit.answers, without.estimates, strict=False)]]
+        return float(self.of(slice(place, place + 1), np.array(moves))[0])
 
 
 def measure(fit: Fit, independence: Independence) -> Influence:
     require_answer(fit)
     design, deletion = fit.design, fit.deletion
     cooks = deletion.distance / fit.rank
-    shifts = _shifts(fit, deletion.of_rows)
+    pulls = Pulls(fit, deletion.shifts(_whitened_contrasts(fit)))
     by_cook = largest(cooks, ROWS_SHOWN)
-    by_pull = largest(_pulls(fit, shifts), ROWS_SHOWN) if fit.contrasts else by_cook[:0]
+    by_pull = largest(pulls.of(slice(None)), ROWS_SHOWN) if fit.contrasts else by_cook[:0]
     spread = leverages(fit)
-    rows = tuple(_row(fit, place, spread, shifts) for place in dict.fromkeys([*by_cook.tolist(), *by_pull.tolist()]))
     return Influence(
         fit,
-        rows,
+        _rows(pulls, np.array(list(dict.fromkeys([*by_cook.tolist(), *by_pull.tolist()]))), spread),
         tuple(design.rows[by_cook].tolist()),
         tuple(design.rows[by_pull].tolist()),
         int(np.count_nonzero(cooks > 1)),
@@ -81,7 +124,7 @@ def measure(fit: Fit, independence: Independence) -> Influence:
         _patients(fit, independence),
         cooks,
         spread,
-        shifts,
+        pulls,
     )
 
 
@@ -98,52 +141,50 @@ def largest(values: Floats, count: int) -> Ints:
     return top[np.argsort(-values[top], kind="stable")]
 
 
-def _shifts(fit: Fit, changes: Floats) -> Floats:
-    return np.asarray(changes @ np.nan_to_num(fit.directions(fit.contrasts) @ fit.root).T)
+def _whitened_contrasts(fit: Fit) -> Floats:
+    return np.where(np.isnan(fit.asked), 0, fit.asked) @ fit.root
 
 
-def _pulls(fit: Fit, shifts: Floats, *, of: Floats | None = None, at: int | None = None) -> Floats:
-    """Shifts in standard errors. Where the other rows show the planned error to be too small, theirs is used,
-    so that overdispersion or uneven spread is not blamed on one patient."""
-    planned = np.array([answer.se if answer.exists else np.inf for answer in fit.answers])
-    own = shifts if at is None else shifts[at : at + 1]
-    others = np.einsum("ij,ij->j", shifts, shifts) - own**2
-    floor = 0 if fit.uses_sandwich else planned**2  # a sandwich error already includes this row's own pull
-    size = np.abs(own if of is None else of) / np.sqrt(np.maximum(np.maximum(others, floor), 1e-300))
-    return np.asarray(np.nan_to_num(size).max(axis=1, initial=0))
+def _bend(fit: Fit, places: Ints | int) -> Floats:
+    """How long the second Newton step after leaving out a row may be, as a share of the first."""
+    deletion = fit.deletion
+    return fit.likelihood.weight[places] * deletion.reach[places] + np.abs(deletion.own_pull(None)[places])
 
 
-def _exact_pull(fit: Fit, shifts: Floats, place: int, without: Refit) -> float:
-    moved = np.array([[a.estimate - b.estimate for a, b in zip(fit.answers, without.estimates, strict=False)]])
-    return float(_pulls(fit, shifts, of=moved, at=place)[0])
+def _most_pulls(pulls: Pulls, places: Ints) -> Floats:
+    """Each step is taken to be the same share of the one before, and to point straight along the answer."""
+    fit, bend = pulls.fit, _bend(pulls.fit, places)
+    if fit.family.estimates_scale or not fit.contrasts:
+        return pulls.of(places)
+    further = np.sqrt(fit.deletion.distance[places]) * bend / (1 - bend)
+    moves = np.abs(pulls.shifts[places]) + np.outer(further, np.linalg.norm(_whitened_contrasts(fit), axis=1))
+    sparse = fit.family.information_count(fit.design.response)[0] < SPARSE
+    unknown = (bend >= 1) | (sparse or fit.is_separated or fit.family.is_penalised)
+    return np.where(unknown, np.inf, PULL_MARGIN * pulls.of(places, moves))
 
 
-def _row(fit: Fit, place: int, spread: Floats, shifts: Floats) -> RowInfluence:
-    design, deletion = fit.design, fit.deletion
-    row = int(design.rows[place])
-    white = deletion.white[place]
-    bend = fit.likelihood.weight[place] * (white @ white) + abs(white @ deletion.of_rows[place])
-    if fit.one_step_suffices(bend * np.sqrt(deletion.distance[place])) and not deletion.alone[place]:
-        without = _closed_form(fit, place, shifts[place])
-    else:
-        without = without_rows(fit, [row], "one influential row")
-    return RowInfluence(
-        row,
-        float(spread[place]),
-        float(deletion.standardised[place]),
-        float(deletion.distance[place]) / fit.rank,
-        _exact_pull(fit, shifts, place, without),
-        float(design.response.y[place]),
-        np.nan if deletion.alone[place] else float(fit.held_out.expected[place]),
-        bool(spread[place] / max(1 - spread[place], 1e-12) > spread[largest(spread, 2)[-1]] * 2),
-        replace(without, public_label="Leaving out one influential row"),
+def _rows(pulls: Pulls, places: Ints, spread: Floats) -> tuple[RowInfluence, ...]:
+    fit, deletion, own = pulls.fit, pulls.fit.deletion, spread[places]
+    columns = (
+        fit.design.rows[places],
+        own,
+        deletion.standardised[places],
+        deletion.distance[places] / fit.rank,
+        pulls.of(places),
+        _most_pulls(pulls, places),
+        fit.design.response.y[places],
+        np.where(deletion.alone[places], np.nan, fit.held_out.expected[places]),
+        own / np.maximum(1 - own, 1e-12) > spread[largest(spread, 2)[-1]] * 2,
+        np.full(len(places), pulls),
+        places,
     )
+    return tuple(map(RowInfluence, *(column.tolist() for column in columns)))
 
 
 def _closed_form(fit: Fit, place: int, shifts: Floats) -> Refit:
     likelihood, deletion = fit.likelihood, fit.deletion
-    directions = fit.directions(fit.contrasts) @ fit.root
-    lost = likelihood.leverage_weight[place] * (directions @ deletion.white[place]) ** 2 / deletion.room[place]
+    along = fit.asked @ fit.root @ deletion.white(slice(place, place + 1))[0]
+    lost = likelihood.leverage_weight[place] * along**2 / deletion.room[place]
     estimates = fit.updated(-shifts, lost, likelihood.residual[place] ** 2 / deletion.room[place], 1)
     return Refit(f"Leaving out row {fit.design.rows[place]}", estimates, fit.answers, fit.design.size - 1)
 
@@ -153,12 +194,12 @@ def _patients(fit: Fit, independence: Independence) -> tuple[PatientInfluence, .
     if grouping is None:
         return ()
     changes = fit.deletion.of_groups(grouping.members)
-    shifts = _shifts(fit, changes)
+    pulls = Pulls(fit, changes @ _whitened_contrasts(fit).T)
     found = []
-    for patient in largest(_pulls(fit, shifts) if fit.contrasts else row_dots(changes, changes), PATIENTS_SHOWN):
+    for patient in largest(pulls.of(slice(None)) if fit.contrasts else row_dots(changes, changes), PATIENTS_SHOWN):
         others = grouping.members != patient
         rows = tuple(sorted(fit.design.rows[~others].tolist()))
         label = f"Leaving out the patient in row {rows[0]}"
         without = stress(fit, label, partial(fit.refit, fit.design.take(others)), "Leaving out one influential patient")
-        found.append(PatientInfluence(grouping.column, rows, _exact_pull(fit, shifts, int(patient), without), without))
+        found.append(PatientInfluence(grouping.column, rows, pulls.of_refit(int(patient), without), without))
     return tuple(found)

@@ -1,16 +1,20 @@
 """Whether the exposure's effect differs with a covariate."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from modelreview.arrays import Floats
 from modelreview.checks.stress import require_answer
-from modelreview.model.added import added_tests
+from modelreview.model.added import Block, added_tests
 from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.fit import Fit, Test
 from modelreview.model.terms import Term
 
 MOST_COLUMNS = 24  # a product of two large categories is too sparse to test
+BATCH_COLUMNS = 24  # tested in one pass over the rows, or as many as the model has; the cost grows as its square
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,22 @@ def measure(fit: Fit) -> Interaction | None:
     if not terms:
         return None
     require_answer(fit)
-    tests = added_tests(fit, (term.encode(design.values) for term in terms))
+    tests = [test for batch in _batches(fit, terms) for test in added_tests(fit, batch)]
     tested = [(term, test) for term, test in zip(terms, tests, strict=True) if np.isfinite(test.p)]
     return Interaction(
         fit, tuple(Modifier(t.names[0], t.names[1], test, min(test.p * len(tested), 1)) for t, test in tested)
     )
+
+
+def _batches(fit: Fit, terms: list[Term]) -> Iterator[list[Block]]:
+    def columns(term: Term, rows: slice) -> Floats:
+        return np.array(term.encode({name: fit.design.part(name, rows) for name in term.names}))
+
+    batch: list[Block] = []
+    width = 0
+    for term in terms:
+        batch.append(partial(columns, term))
+        width += len(term.parts)
+        if width >= max(BATCH_COLUMNS, fit.rank) or term is terms[-1]:
+            yield batch
+            batch, width = [], 0

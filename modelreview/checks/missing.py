@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from modelreview import words
+from modelreview.arrays import Floats, Mask
 from modelreview.checks.stress import Refit, redesigned, replanned
-from modelreview.cohort import Cohort, is_categorical
+from modelreview.cohort import Cohort, distinct, is_categorical
 from modelreview.model.fit import Fit
 
 MOST_LEVELS_COMPARED = 12
@@ -54,10 +55,10 @@ def compare(cohort: Cohort) -> tuple[Comparison, ...]:
     found = []
     for name in (cohort.plan.outcome, *cohort.plan.predictors):
         column, cells = cohort.table.column(name), cohort.table.frame[name]
-        kept, lost = cells[cohort.used], cells[excluded].dropna()
-        if column.kind == "date" or lost.empty:
+        kept, lost = cells.values[cohort.used], cells.values[excluded & pd.notna(cells.values)]
+        if column.kind == "date" or not len(lost):
             continue
-        levels = cells[cohort.eligible].dropna().drop_duplicates().sort_values().tolist()
+        levels = distinct(cells[cohort.eligible])
         if len(levels) > 2 and not is_categorical(cohort.table, cohort.plan, name):
             found.append(_comparison(name, None, kept, lost))
         elif len(levels) <= MOST_LEVELS_COMPARED:
@@ -75,8 +76,7 @@ def describe(cohort: Cohort, comparison: Comparison) -> tuple[str, str, str]:
     return f"{column.label}: {comparison.level}", words.percent(values[0]), words.percent(values[1])
 
 
-def _comparison(name: str, level: str | None, kept: pd.Series, lost: pd.Series) -> Comparison:
-    first, second = kept.to_numpy(float), lost.to_numpy(float)
+def _comparison(name: str, level: str | None, first: Floats | Mask, second: Floats | Mask) -> Comparison:
     spread = float(np.concatenate([first, second]).std())
     difference = float(second.mean() - first.mean()) / spread if spread else 0.0
     return Comparison(name, level, float(first.mean()), float(second.mean()), len(second), difference)
@@ -87,6 +87,7 @@ def _costliest(fit: Fit) -> str | None:
     candidates = [name for name in cohort.gaps if name in cohort.plan.covariates and name in fit.design.variables]
     if not candidates or len(fit.design.variables) < 2:
         return None
-    absent = cohort.table.frame[list(cohort.gaps)][cohort.eligible].isna()
-    regained = absent[absent.sum(axis=1) == 1][candidates].sum()
-    return str(regained.idxmax()) if regained.max() else None
+    absent = {name: pd.isna(cohort.table.frame[name].values) for name in cohort.gaps}
+    lacks_one = cohort.eligible & (sum(absent.values()) == 1)
+    regained = {name: np.count_nonzero(absent[name] & lacks_one) for name in candidates}
+    return max(regained, key=regained.__getitem__) if any(regained.values()) else None

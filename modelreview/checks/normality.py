@@ -33,7 +33,7 @@ class Normality:
         # The small ridge holds a category that a resample lacks at its fitted value.
         grams = (counts @ products).reshape(RESAMPLES, fit.rank, fit.rank) + 1e-8 * np.eye(fit.rank)
         pulls = counts @ (columns * (y - columns @ fit.params)[:, None])
-        draws = (fit.params + np.linalg.solve(grams, pulls[:, :, None])[:, :, 0]) @ fit.directions(fit.contrasts).T
+        draws = (fit.params + np.linalg.solve(grams, pulls[:, :, None])[:, :, 0]) @ fit.asked.T
         lows, highs = np.quantile(draws, [0.025, 0.975], axis=0)
         estimates = tuple(
             Estimate(answer.estimate, float((high - low) / (2 * stdtrit(fit.df, 0.975))), float(low), float(high))

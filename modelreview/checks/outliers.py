@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, stdtr
 
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats, Ints, row_dots
 from modelreview.checks.influence import Influence, largest
 from modelreview.errors import CannotCheck
-from modelreview.model.deletion import row_dots
 from modelreview.model.fit import Fit
 
 MOST_SET_ASIDE = 10  # by each of residual and Cook's D; in large files, MOST_SHARE of the rows if that is more
@@ -39,17 +39,24 @@ class Surprise:
     kurtosis: float  # of the other rows' residuals, beyond the normal's
 
 
+class Tail(NamedTuple):
+    places: Ints  # the outermost row first
+    gaps: Floats  # on the inner side of each
+    spread: float  # the number's interquartile range
+
+
 @dataclass(frozen=True)
 class Outliers:
     fit: Fit
     influence: Influence
+    _tails: tuple[Tail, ...]
     _found: dict[float, Surprise | None] = field(default_factory=dict)
 
     def singly(self, p: float) -> Surprise | None:
         """Set aside every candidate at once, then take back those that the rest can explain."""
         if p not in self._found:
             self._found[p] = None
-            places = np.union1d(_candidates(self.fit, p), _remote(self.fit))
+            places = np.union1d(_candidates(self.fit, p), _remote(self.fit, self._tails))
             while len(places):
                 judged = _Judged(self.fit, places)
                 surprising = judged.each_p < p
@@ -61,7 +68,8 @@ class Outliers:
 
     def together(self) -> Surprise | None:
         """The most surprising group of rows that resemble each other. Groups are formed without the outcome."""
-        groups = {tuple(sorted(group.tolist())) for group in _neighbourhoods(self.fit, self.influence.leverages)}
+        found = _neighbourhoods(self.fit, self._tails, self.influence.leverages)
+        groups = {tuple(sorted(group.tolist())) for group in found}
         sizes = {group: _joint_residual(self.fit, np.array(group)) for group in groups}
         best = max(sizes, key=sizes.__getitem__, default=None)
         if best is None or sizes[best] < WORTH_A_REFIT:
@@ -71,7 +79,7 @@ class Outliers:
 
 
 def measure(fit: Fit, influence: Influence) -> Outliers:
-    return Outliers(fit, influence)
+    return Outliers(fit, influence, tuple(_tails(fit)))
 
 
 def _spread(fit: Fit) -> float:
@@ -92,28 +100,30 @@ def _candidates(fit: Fit, p: float) -> Ints:
     return np.union1d(far[residuals[far] > LARGE_RESIDUAL], weighty[deletion.distance[weighty] > LARGE_DISTANCE])
 
 
-def _remote(fit: Fit) -> Ints:
+def _remote(fit: Fit, tails: tuple[Tail, ...]) -> Ints:
     """Rows cut off from the rest of a variable by a wide gap. A large group out there bends the fit to itself."""
     design = fit.design
     remote = np.zeros(design.size, dtype=bool)
-    for outer, gaps, spread in _tails(fit, int(MOST_REMOTE_SHARE * fit.residual_df)):
-        wide = np.flatnonzero(gaps > REMOTE_GAP_IQRS * spread)
+    for outer, gaps, spread in tails:
+        wide = (gaps[: int(MOST_REMOTE_SHARE * fit.residual_df)] > REMOTE_GAP_IQRS * spread).nonzero()[0]
         if len(wide) and wide[-1] >= 1:
             remote[outer[: wide[-1] + 1]] = True
     return np.flatnonzero(remote & (remote.sum() <= MOST_REMOTE_SHARE * fit.residual_df))
 
 
-def _tails(fit: Fit, most: int) -> Iterator[tuple[Ints, Floats, float]]:
-    """For each end of each number: its outermost rows, the gap on the inner side of each, and the number's IQR."""
+def _tails(fit: Fit) -> Iterator[Tail]:
+    """Each end of a number that has several rows far out."""
     for name, variable in fit.design.variables.items():
         if variable.spread and variable.is_continuous and variable.transform != "log":
             first, _, third = variable.spread.quartiles
             reach = ISOLATED_IQRS * (third - first)
             values = fit.design.values[name]
             for side, fence, is_outer in ((1, third + reach, np.greater), (-1, first - reach, np.less)):
-                outer = np.flatnonzero(is_outer(values, fence))
-                outer = outer[largest(side * values[outer], most + 1)]
-                yield outer, -side * np.diff(np.append(values[outer], fence))[:most], third - first
+                if len(outer := is_outer(values, fence).nonzero()[0]) > 1:
+                    inward = -side * values[outer]
+                    order = inward.argsort()
+                    inward = np.concatenate([inward[order], [-side * fence]])
+                    yield Tail(outer[order], inward[1:] - inward[:-1], third - first)
 
 
 class _Judged:
@@ -186,17 +196,17 @@ def _local_spread(fit: Fit, columns: Floats, overall: float) -> tuple[Floats, Fl
     )
 
 
-def _neighbourhoods(fit: Fit, leverage: Floats) -> Iterator[Ints]:
+def _neighbourhoods(fit: Fit, tails: tuple[Tail, ...], leverage: Floats) -> Iterator[Ints]:
     design = fit.design
     most = min(max(MOST_SET_ASIDE, int(MOST_SHARE * design.size)), fit.residual_df // 8)
     if most < 2:
         return
-    for outer, gaps, _ in _tails(fit, most):
-        if gaps[1:].max(initial=0) > 0:
-            yield outer[: int(gaps[1:].argmax()) + 2]
+    for outer, gaps, _ in tails:
+        if gaps[widest := int(gaps[1:most].argmax()) + 1] > 0:
+            yield outer[: widest + 1]
     columns = fit.basis.columns[:, int(fit.family.has_intercept) :]
-    for seed in largest(leverage, SEEDS):
-        likeness = columns @ columns[seed]
+    seeds = largest(leverage, SEEDS)
+    for seed, likeness in zip(seeds, columns[seeds] @ columns.T, strict=True):
         near = np.flatnonzero(likeness > NEIGHBOUR_COSINE * likeness[seed])
         near = near[
             likeness[near] > NEIGHBOUR_COSINE * np.sqrt(likeness[seed] * row_dots(columns[near], columns[near]))
@@ -208,7 +218,7 @@ def _neighbourhoods(fit: Fit, leverage: Floats) -> Iterator[Ints]:
 def _joint_residual(fit: Fit, places: Ints) -> float:
     """The score statistic for one shift shared by these rows."""
     weight = fit.likelihood.weight[places]
-    absorbed = weight @ fit.deletion.white[places]
+    absorbed = weight @ fit.deletion.white(places)
     information = weight.sum() - absorbed @ absorbed
     if information < 1e-8 * weight.sum():
         return 0.0

@@ -47,9 +47,7 @@ def measure(fit: Fit, size: SampleSize) -> Separation:
     plain_causes = [term for term in terms if any(_is_empty(fit, cell) for cell in term.cells)]
     return Separation(
         tuple(plain_causes or terms),
-        not plain.is_finite(plain.directions(fit.contrasts))[
-            fit.basis.can_estimate(fit.design.weights(fit.contrasts))
-        ].all(),
+        not plain.is_finite(plain.asked)[fit.basis.can_estimate(fit.design.weights(fit.contrasts))].all(),
         size.bias_reduced(),
     )
 

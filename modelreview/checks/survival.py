@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats
 from modelreview.model.fit import Fit
 from modelreview.model.response import Response
+
+Places = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -56,22 +59,23 @@ def concordance(response: Response, score: Floats) -> float:
     ranks = np.unique(score, return_inverse=True)[1]
     starts, ends = sets.stratum_starts[sets.tie_stratum[sets.tie]], sets.events[sets.tie_starts[sets.tie]]
     pairs = int((ends - starts).sum())
-    below, tied = _count_below(ranks, starts, ends, ranks[sets.events])
+    # Narrow integers, since the time goes to reading memory at random.
+    below, tied = _count_below(*(array.astype(np.int32) for array in (ranks, starts, ends, ranks[sets.events])))
     return (below + tied / 2) / pairs if pairs else np.nan
 
 
-def _count_below(ranks: Ints, starts: Ints, ends: Ints, limits: Ints) -> tuple[int, int]:
+def _count_below(ranks: Places, starts: Places, ends: Places, limits: Places) -> tuple[int, int]:
     """Over all the ranges, how many ranks lie below the range's limit and how many equal it.
 
     A wavelet matrix: one pass for each binary digit, so n log n in all.
     """
     below = 0
-    zeros = np.zeros(len(ranks) + 1, dtype=np.int64)
+    zeros = np.zeros(len(ranks) + 1, dtype=np.int32)
     for digit in reversed(range(int(ranks.max()).bit_length())):
         is_zero, limit_has_one = ranks & (1 << digit) == 0, (limits >> digit) & 1
         np.cumsum(is_zero, out=zeros[1:])
-        first, last = zeros[starts], zeros[ends]
-        below += int((last - first) @ limit_has_one)
+        first, last = zeros.take(starts), zeros.take(ends)
+        below += int(((last - first) * limit_has_one).sum())
         starts = first + limit_has_one * (zeros[-1] + starts - 2 * first)
         ends = last + limit_has_one * (zeros[-1] + ends - 2 * last)
         ranks = np.concatenate([ranks.compress(is_zero), ranks.compress(~is_zero)])

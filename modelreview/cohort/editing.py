@@ -50,6 +50,13 @@ def is_categorical(table: Table, plan: Plan, name: str) -> bool:
     return all(words.code(value) in column.value_labels for value in table.frame[name].dropna().unique())
 
 
+def distinct(cells: pd.Series) -> list[Value]:
+    """The values that occur, in the column's own order."""
+    found = cells.unique()
+    found = found[~pd.isna(found)]
+    return list(found[found.argsort()].tolist())
+
+
 def recognises(column: Column, cell: Value, wanted: Value) -> bool:
     """Whether the user means this cell, having given its code or its label in any case."""
     names = (cell, column.level_name(cell), *column.merged.get(words.code(cell), ()))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from modelreview import words
-from modelreview.cohort.editing import is_categorical, recognises
+from modelreview.cohort.editing import distinct, is_categorical, recognises
 from modelreview.decisions import Value
 from modelreview.errors import ReviewError
 from modelreview.plan import FamilyName, Plan
@@ -24,11 +24,11 @@ def suggest_family(table: Table, plan: Plan) -> tuple[FamilyName, str]:
     """The usual model for this outcome, and why."""
     column = table.column(plan.outcome)
     cells = table.frame[plan.outcome].dropna()
-    distinct = cells.nunique()
+    kinds = cells.nunique()
     categorical = is_categorical(table, plan, plan.outcome)
-    if plan.time and (distinct <= 2 or categorical or plan.event is not None):
+    if plan.time and (kinds <= 2 or categorical or plan.event is not None):
         return "cox", f"{column.label} says whether an event happened, and you have a follow-up time."
-    if distinct <= 2:
+    if kinds <= 2:
         return "logistic", f"{column.label} has two values, so it either happened or did not."
     if column.kind == "date":
         raise ReviewError(f"'{column.name}' holds dates. Choose the event as the outcome, and this as its follow-up.")
@@ -44,7 +44,7 @@ def suggest_family(table: Table, plan: Plan) -> tuple[FamilyName, str]:
         and plan.outcome not in plan.transforms
     ):
         return "poisson", f"{column.label} holds whole numbers, mostly small with a few large, as counts do."
-    return "linear", f"{column.label} is a measurement with {words.count(distinct, 'different value')}."
+    return "linear", f"{column.label} is a measurement with {words.count(kinds, 'different value')}."
 
 
 def several_categories(column: Column, cells: pd.Series) -> str:
@@ -69,8 +69,7 @@ def obvious_event(column: Column, levels: list[Value]) -> Value | None:
 
 def event_level(column: Column, cells: pd.Series, event: Value | None, *, censored: bool = False) -> Value:
     """The stated event among the outcome's values. It is never guessed."""
-    levels: list[Value] = cells.dropna().unique().tolist()
-    levels = sorted(levels) if column.kind == "number" else sorted(levels, key=str)
+    levels = distinct(cells) if column.kind == "number" else sorted(distinct(cells), key=str)
     choices = words.listing((column.level_name(level) for level in levels), last="or")
     if event is not None:
         for level in levels:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Mask
@@ -34,6 +35,11 @@ class Cohort:
     used: Mask  # eligible, with a value in every column of the model
     flow: tuple[FlowStep, ...]
     gaps: dict[str, int]  # column -> eligible rows that lack it; a row can count under several
+
+    def cells(self, name: str) -> pd.Series:
+        """One column, for the rows used."""
+        cells = self.table.frame[name]
+        return cells if self.used.all() else cells[self.used]
 
     def require_readable(self) -> None:
         """Refuse while a column in use has cells that would otherwise be dropped or guessed at."""
@@ -95,7 +101,7 @@ def select(table: Table, plan: Plan) -> Cohort:
     if excluded := _excluded_rows(plan):
         leave_out(table.frame.index.isin(excluded), "excluded", "excluded after a check of the source record", None)
     eligible = remaining.copy()
-    absent = {name: table.frame[name].isna().to_numpy() & eligible for name in plan.variables}
+    absent = {name: pd.isna(table.frame[name].values) & eligible for name in plan.variables}
     for name, rows in absent.items():
         leave_out(rows, "missing", f"no value for {table.column(name).label}", name)
     gaps = {name: int(np.count_nonzero(rows)) for name, rows in absent.items()}

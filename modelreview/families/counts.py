@@ -15,7 +15,8 @@ from modelreview.families.newton import run_newton
 from modelreview.families.outcomes import events, is_yes_no, measurements, times
 from modelreview.model.count_likelihood import Counts
 from modelreview.model.family import Family
-from modelreview.model.likelihood import MAX_ITERATIONS, Likelihood, Solution, maximise, tolerance, weighted_gram
+from modelreview.model.likelihood import MAX_ITERATIONS, Likelihood, Solution, maximise, tolerance
+from modelreview.model.passes import weighted_gram
 from modelreview.model.response import Response
 
 ALPHA_RANGE = (1e-7, 1e4)  # below it, the model is Poisson's to every printed digit
@@ -60,11 +61,12 @@ class NegativeBinomial(CountFamily):
     def solve(self, columns: Floats, response: Response, start: Floats | None) -> Solution:
         """Coefficients and dispersion in turn, as R's glm.nb. statsmodels' joint solver fails near Poisson."""
         solution, alpha = Poisson().solve(columns, response, start), 0.0
+        within = tolerance(start, response)
         for _ in range(MAX_ITERATIONS):
             previous, alpha = alpha, _best_alpha(response.y, solution.likelihood.expected)
-            if abs(alpha - previous) <= tolerance(start) * alpha:
+            if abs(alpha - previous) <= within * alpha:
                 return replace(solution, information=None)  # errors use the expected information, as in R
-            solution = maximise(partial(Counts, response, alpha=alpha), columns, solution.params, tolerance(start))
+            solution = maximise(partial(Counts, response, alpha=alpha), columns, solution.params, within)
         return replace(solution, converged=False)
 
 
@@ -75,12 +77,13 @@ class Poisson(CountFamily):
     overdispersed = NegativeBinomial()
 
     def solve(self, columns: Floats, response: Response, start: Floats | None) -> Solution:
+        if start is not None:
+            return maximise(partial(Counts, response), columns, start, tolerance(start, response))
         from statsmodels.discrete.discrete_model import Poisson
 
         offset = None if response.time is None else np.log(response.time)
         model = Poisson(response.y, columns, offset=offset, check_rank=False, hasconst=False)
-        first = _first_step(columns, response.y, offset) if start is None else start
-        return run_newton(model, first, tolerance(start), partial(Counts, response))
+        return run_newton(model, _first_step(columns, response.y, offset), partial(Counts, response))
 
 
 class RiskPoisson(Poisson):

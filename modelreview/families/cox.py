@@ -46,7 +46,7 @@ class Cox(Family):
 
     def solve(self, columns: Floats, response: Response, start: Floats | None) -> Solution:
         first = np.zeros(columns.shape[1]) if start is None else start
-        return maximise(partial(PartialLikelihood, response), columns, first, tolerance(start))
+        return maximise(partial(PartialLikelihood, response), columns, first, tolerance(start, response))
 
     def at(self, response: Response, eta: Floats, like: Likelihood) -> Likelihood:
         return PartialLikelihood(response, eta)

@@ -31,8 +31,8 @@ class Gaussian(Likelihood):
     def deviance(self) -> Floats:
         return self.residual**2
 
-    def information(self, columns: Floats) -> Floats:
-        return columns.T @ columns
+    def _gram(self, part: Floats, rows: slice) -> Floats:
+        return part.T @ part
 
 
 class Linear(Family):

@@ -5,14 +5,14 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Floats
-from modelreview.cohort import Cohort
+from modelreview.cohort import Cohort, distinct
 from modelreview.cohort.outcome import event_level, follow_up
 from modelreview.errors import ReviewError
 from modelreview.model.response import Response
 
 
 def outcome_cells(cohort: Cohort) -> pd.Series:
-    return cohort.table.frame[cohort.plan.outcome][cohort.used]
+    return cohort.cells(cohort.plan.outcome)
 
 
 def is_yes_no(cohort: Cohort) -> bool:
@@ -37,17 +37,17 @@ def events(cohort: Cohort, *, censored: bool = False) -> Response:
     if column.kind == "date":
         raise ReviewError(f"'{column.name}' holds dates. Choose a column that says whether the event happened.")
     level = event_level(column, cells, cohort.plan.event, censored=censored)
-    happened = (cells == level).to_numpy()
-    others = tuple(map(column.level_name, cells[~happened].drop_duplicates().sort_values()))
-    return Response(happened.astype(float), event=column.level_name(level), others=others)
+    others = tuple(column.level_name(other) for other in distinct(cells) if other != level)
+    return Response(np.asarray(cells.values == level, dtype=float), event=column.level_name(level), others=others)
 
 
 def times(cohort: Cohort, *, zero_allowed: bool) -> Floats:
-    time = follow_up(cohort.table, cohort.plan)[cohort.used]
+    time = follow_up(cohort.table, cohort.plan).to_numpy(float)[cohort.used]
     impossible = time < 0 if zero_allowed else time <= 0
     if impossible.any():
         raise ReviewError(
             f"The follow-up time from '{cohort.plan.time}' is {'negative' if zero_allowed else 'zero or negative'} in "
-            f"{words.rows(time.index[impossible])}. Correct it, mark it unknown, or restrict the analysis."
+            f"{words.rows(np.flatnonzero(cohort.used)[impossible] + 1)}. "
+            "Correct it, mark it unknown, or restrict the analysis."
         )
-    return np.asarray(time, dtype=float)
+    return np.asarray(time)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from modelreview.arrays import Floats, Ints, Mask
+from modelreview.arrays import Floats, Mask
 from modelreview.model.design import Design
-from modelreview.model.likelihood import chunks
+from modelreview.model.passes import chunks
+from modelreview.model.risk_sets import RiskSets
 
 ALIAS_TOLERANCE = 1e-7  # as in R's lm
 CONSTANT_TOLERANCE = 1e-12  # of a column's mean; anything smaller is rounding
@@ -54,7 +55,7 @@ def orthogonalise(design: Design, intercept: bool) -> Basis:
     means = body.mean(axis=0)
     body -= means
     if design.response.strata is not None:
-        _centre_within(body, design.response.strata)
+        _centre_within(body, design.response.risk_sets)
     factor = _triangle(body) / np.sqrt(size)
     spreads = np.linalg.norm(factor, axis=0)
     varies = spreads > CONSTANT_TOLERANCE * np.abs(means)
@@ -84,11 +85,10 @@ def _refactor(factor: Floats, kept: Mask) -> Floats:
     return _r_factor(factor[:, kept]) if kept.any() else np.zeros((0, 0))
 
 
-def _centre_within(body: Floats, strata: Ints) -> None:
+def _centre_within(body: Floats, sets: RiskSets) -> None:
     """A stratified model compares rows within a stratum only."""
-    sizes = np.maximum(np.bincount(strata), 1)
-    for column in body.T:
-        before = np.abs(column).max()
-        column -= (np.bincount(strata, column) / sizes)[strata]
-        if np.abs(column).max() < ALIAS_TOLERANCE * before:
+    means = np.add.reduceat(body.T, sets.stratum_starts, axis=1) / sets.stratum_sizes
+    for column, own in zip(body.T, means, strict=True):
+        column -= own.repeat(sets.stratum_sizes)
+        if column @ column < ALIAS_TOLERANCE**2 * (own**2 @ sets.stratum_sizes):
             column[:] = 0

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from modelreview.arrays import Floats
-from modelreview.model.likelihood import Likelihood, weighted_gram
+from modelreview.model.likelihood import Likelihood
+from modelreview.model.passes import weighted_gram
 from modelreview.model.response import Response
 
 LARGEST_LOG_MEAN = 300.0
@@ -42,7 +43,7 @@ class Counts(Likelihood):
     def deviance(self) -> Floats:
         y, mean, alpha = self.response.y, self.expected, self.alpha
         rest = (y + 1 / alpha) * (np.log1p(alpha * y) - np.log1p(alpha * mean)) if alpha else y - mean
-        return np.asarray(2 * (xlogy(y, y / mean) - rest))
+        return np.asarray(2 * (y * np.log(np.maximum(y, 1) / mean) - rest))  # a count of zero adds nothing
 
     def curvature(self, columns: Floats) -> Floats:
         return weighted_gram(columns, self.weight * (1 + self.alpha * self.response.y) / self._extra)

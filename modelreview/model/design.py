@@ -1,8 +1,10 @@
 """The rows used and how each column is coded. A stress test is a fit to a slightly different Design."""
 
-from collections.abc import Collection, Mapping
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,27 @@ from modelreview.model.terms import Term, Variable, category, number
 MAX_COEFFICIENTS = 200
 ID_LIKE_LEVELS = 20  # with more levels than this, and few rows in each, a category is a list of names
 ID_LIKE_ROWS_PER_LEVEL = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Taken(Mapping[str, Floats]):
+    """Some rows of each column, copied when asked for. Most refits ask once, and need not keep a second table."""
+
+    columns: Mapping[str, Floats]
+    places: Ints
+
+    def __getitem__(self, name: str) -> Floats:
+        return _part(self.columns, name, self.places)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+
+def _part(values: Mapping[str, Floats], name: str, rows: slice | Ints) -> Floats:
+    return _part(values.columns, name, values.places[rows]) if isinstance(values, _Taken) else values[name][rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +65,18 @@ class Design:
     @cached_property
     def spans(self) -> list[tuple[Term, range]]:
         """Each term with its columns in the matrix, which has no intercept."""
-        ends = np.cumsum([len(term.parts) for term in self.terms], dtype=int)
+        ends = accumulate(len(term.parts) for term in self.terms)
         return [(term, range(end - len(term.parts), end)) for term, end in zip(self.terms, ends, strict=True)]
 
-    @property
+    @cached_property
     def width(self) -> int:
         return sum(len(term.parts) for term in self.terms)
 
     def matrix(self, values: Mapping[str, Floats] | None = None, *, spare: int = 0) -> Floats:
         """The coded columns, of these values or of the design's own, after `spare` columns of ones."""
         values = values or self.values
-        matrix = np.empty((len(next(iter(values.values()))), spare + self.width), order="F")
+        size = self.size if values is self.values else len(next(iter(values.values())))
+        matrix = np.empty((size, spare + self.width), order="F")
         matrix[:, :spare] = 1
         for term, span in self.spans:
             for place, column in zip(span, term.encode(values), strict=True):
@@ -80,15 +104,21 @@ class Design:
         """Some of the rows, or with positions, a resample. Their order must stay the solver's."""
         return replace(
             self,
-            values={name: values[rows] for name, values in self.values.items()},
+            values=_Taken(self.values, np.arange(self.size)[rows]),
             response=self.response.take(rows),
             rows=self.rows[rows],
             clusters=None if self.clusters is None else self.clusters[rows],
             patients=None if self.patients is None else self.patients[rows],
         )
 
+    def part(self, name: str, rows: slice) -> Floats:
+        """`values[name][rows]`, with no copy of the rest."""
+        return _part(self.values, name, rows)
+
     def without_rows(self, rows: Collection[int]) -> "Design":
-        return self.take(~np.isin(self.rows, list(rows)))
+        gone = np.zeros(len(self.cohort.used) + 1, dtype=bool)
+        gone[list(rows)] = True
+        return self.take(~gone[self.rows])
 
     def without(self, names: Collection[str]) -> "Design":
         return replace(self, terms=tuple(term for term in self.terms if not set(term.names) & set(names)))
@@ -99,7 +129,7 @@ class Design:
         return replace(self, terms=tuple(Term(tuple(new[name] for name in term.names)) for term in self.terms))
 
     def adding(self, *terms: Term, values: Mapping[str, Floats] | None = None) -> "Design":
-        return replace(self, terms=self.terms + terms, values={**self.values, **(values or {})})
+        return replace(self, terms=self.terms + terms, values=ChainMap(dict(values or {}), self.values))  # type: ignore[arg-type]
 
     def unstratified(self, family: Family) -> "Design":
         if self.response.strata is None:
@@ -108,7 +138,11 @@ class Design:
 
     def in_order(self, family: Family) -> "Design":
         order = family.order(self.response)
-        return self if order is None else self.take(order)
+        return self if order is None else self.take(order).compact()
+
+    def compact(self) -> "Design":
+        """With its own copy of the values, for a design that will be read many times."""
+        return replace(self, values=dict(self.values))
 
     def cells(self, name: str) -> pd.Series:
         """Any column of the table, for these rows and in their order."""
@@ -123,17 +157,18 @@ class Design:
 
 def build_design(cohort: Cohort, family: Family, coded_as: Mapping[str, Variable] | None = None) -> Design:
     """`coded_as` keeps another design's levels and knots, so that its contrasts mean the same here."""
-    plan, table = cohort.plan, cohort.table
+    plan = cohort.plan
     if not cohort.used.any():
         causes = words.listing(f"{words.count(step.rows, 'row')}: {step.reason}" for step in cohort.flow)
         raise ReviewError(f"No row is left to analyse ({causes}). Take out the column that empties it.")
     response = family.respond(cohort)
-    used = table.frame if cohort.used.all() else table.frame[cohort.used]
+    used = {name: cohort.cells(name) for name in filter(None, (*plan.predictors, plan.cluster, plan.patient))}
+    rows = np.flatnonzero(cohort.used) + 1
     known = coded_as or {}
     variables = {n: known[n].admitting(used[n]) if n in known else _variable(cohort, used[n]) for n in plan.predictors}
     pairs = {frozenset(pair): pair for pair in plan.interactions}.values()
     terms = [Term((v,)) for v in variables.values()] + [Term((variables[a], variables[b])) for a, b in pairs]
-    _require_room(terms, len(used), family)
+    _require_room(terms, len(rows), family)
     clusters = _group_numbers(used[plan.cluster]) if plan.cluster else None
     if clusters is not None and clusters.max() == 0:
         raise ReviewError(f"'{plan.cluster}' has one value, so there are no clusters. Choose another column.")
@@ -143,9 +178,9 @@ def build_design(cohort: Cohort, family: Family, coded_as: Mapping[str, Variable
         tuple(terms),
         {name: variable.values_in(used[name]) for name, variable in variables.items()},
         response,
-        used.index.to_numpy(),
+        rows,
         clusters,
-        patients if patients is not None and patients.max() + 1 < len(used) else None,
+        patients if patients is not None and patients.max() + 1 < len(rows) else None,
     )
     return design.in_order(family)
 

@@ -1,10 +1,9 @@
 """What a family of models must provide."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
-
-import numpy as np
 
 from modelreview import words
 from modelreview.arrays import Floats, Ints
@@ -77,4 +76,4 @@ class Family(ABC):
         return f"{column.label} is {column.show(observed)}, where the other rows predict about {predicted}"
 
     def shown(self, coefficient: float) -> float:
-        return float(np.exp(np.clip(coefficient, -700, 700))) if self.is_ratio else coefficient
+        return math.exp(min(max(coefficient, -700), 700)) if self.is_ratio else coefficient

@@ -12,7 +12,7 @@ from modelreview.arrays import Floats, Ints, Mask
 from modelreview.errors import CannotCheck
 from modelreview.model.basis import Basis, orthogonalise
 from modelreview.model.contrasts import Contrast, Estimate
-from modelreview.model.deletion import Deletion, group_sums
+from modelreview.model.deletion import Deletion
 from modelreview.model.design import Design
 from modelreview.model.family import Family
 from modelreview.model.likelihood import Likelihood
@@ -99,15 +99,16 @@ class Fit:
             if self.errors == "jackknife":
                 pulls, factor = self._without_each(clusters), (count - 1) / count
             else:
-                pulls = group_sums(self.deletion.scores(), clusters)
+                pulls = self.deletion.group_scores(clusters)
                 factor = self.family.cluster_factor(self.design.size, self.rank, count)
+            spread = factor * pulls.T @ pulls
         elif self.errors == "robust":
-            pulls, factor = self.deletion.of_rows, 1.0
+            spread = self.deletion.spread()
         else:
             return (self.dispersion if self.errors == "quasi" else self.likelihood.scale) * self.root @ self.root.T
         # A row fitted by its own coefficient leaves no residual, so the model's variance stands in for it.
-        alone = self.deletion.white[self.deletion.alone] * np.sqrt(self.likelihood.weight[self.deletion.alone, None])
-        return self.root @ (factor * pulls.T @ pulls + self.likelihood.scale * alone.T @ alone) @ self.root.T
+        alone = self.deletion.white(self.deletion.alone) * np.sqrt(self.likelihood.weight[self.deletion.alone, None])
+        return self.root @ (spread + self.likelihood.scale * alone.T @ alone) @ self.root.T
 
     def _without_each(self, clusters: Ints) -> Floats:
         """The whitened change for each cluster. Without a hat matrix, a small number of clusters needs refits."""
@@ -133,6 +134,11 @@ class Fit:
         """One row for each contrast: its weights on the params, or NaN where it has no estimate."""
         weights = self.design.weights(contrasts)
         return np.where(self.basis.can_estimate(weights)[:, None], weights @ self.basis.to_design, np.nan)
+
+    @cached_property
+    def asked(self) -> Floats:
+        """The directions of the contrasts that answer the question."""
+        return self.directions(self.contrasts)
 
     def is_finite(self, directions: Floats) -> Mask:
         size = np.linalg.norm(directions, axis=1)
@@ -169,7 +175,7 @@ class Fit:
 
     @cached_property
     def answers(self) -> tuple[Estimate, ...]:
-        return self.estimates(self.contrasts)
+        return self.along(self.asked)
 
     @cached_property
     def coefficients(self) -> tuple[Estimate, ...]:
@@ -235,7 +241,7 @@ class Fit:
     def with_errors(self, errors: ErrorKind, design: Design | None = None) -> "Fit":
         """The same estimates with other errors. The design may differ in its clusters only."""
         other = replace(self, errors=errors, design=design or self.design)
-        vars(other).update(_spectrum=self._spectrum, deletion=self.deletion)
+        vars(other).update(_spectrum=self._spectrum, asked=self.asked, deletion=self.deletion)
         return other
 
     def refit(self, design: Design | None = None, family: Family | None = None) -> "Fit":

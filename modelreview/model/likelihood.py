@@ -1,21 +1,24 @@
 """A likelihood at one linear predictor: all that the shared algebra needs to know about a family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from modelreview.arrays import Floats
+from modelreview.model.passes import parts, weighted_gram
 from modelreview.model.response import Response
 
 MAX_ITERATIONS = 40
 # On the last Newton step. Estimates are then right to about its square, and standard errors to about itself.
 TOLERANCE = 1e-6
-REFIT_TOLERANCE = 2e-4
 MAX_HALVINGS = 20
-CHUNK_CELLS = 60_000  # a block of this many numbers stays in the processor's cache
+SAFE_REACH = 1.5  # a Newton step that spreads the linear predictors by less than this always raises the likelihood
+STEPS_PER_CURVATURE = 4  # it costs far more than a step, and near the maximum it hardly changes
+MOST_DRIFT = 0.3
 
 
 class Likelihood(ABC):
@@ -69,8 +72,21 @@ class Likelihood(ABC):
     def pearson(self) -> Floats:
         return (self.response.y - self.expected) / np.sqrt(np.maximum(self.variance, 1e-300))
 
+    def derivatives(self, columns_at: Callable[[slice], Floats]) -> tuple[Floats, Floats]:
+        """The score and the information, of columns that are asked for one part of the rows at a time."""
+        score: Any = 0
+        information: Any = 0
+        for rows in parts(len(self.eta)):
+            part = columns_at(rows)
+            score += self.residual[rows] @ part
+            information += self._gram(part, rows)
+        return score, information
+
+    def _gram(self, part: Floats, rows: slice) -> Floats:
+        return weighted_gram(part, self.weight[rows])
+
     def information(self, columns: Floats) -> Floats:
-        return weighted_gram(columns, self.weight)
+        return self.derivatives(columns.__getitem__)[1]
 
     def curvature(self, columns: Floats) -> Floats:
         """The observed information, where it differs from the expected."""
@@ -80,20 +96,14 @@ class Likelihood(ABC):
         """Each row's pull on the coefficients of these columns."""
         return columns * self.residual[:, None]
 
+    def score_gram(self, columns: Floats, weight: Floats) -> Floats:
+        """The weighted cross-products of the rows' scores."""
+        return weighted_gram(columns, weight * self.residual**2)
 
-def chunks(matrix: Floats) -> Iterator[slice]:
-    rows, width = matrix.shape
-    size = max(CHUNK_CELLS // max(width, 1), 16 * width)
-    return (slice(start, start + size) for start in range(0, rows, size))
-
-
-def weighted_gram(columns: Floats, weight: Floats) -> Floats:
-    total = np.zeros((columns.shape[1],) * 2)
-    root = np.sqrt(np.maximum(weight, 0))
-    for rows in chunks(columns):
-        block = columns[rows] * root[rows, None]
-        total += block.T @ block
-    return total
+    def score_products(self, columns: Floats, root: Floats, reach: Floats) -> tuple[Floats, Floats]:
+        """Each row's score times itself and times the row, all whitened by `root`. `reach` is the row times itself."""
+        products = self.residual * reach
+        return self.residual * products, products
 
 
 @dataclass(frozen=True)
@@ -104,26 +114,32 @@ class Solution:
     information: Floats | None = None  # where the solver has it already
 
 
-def tolerance(start: Floats | None) -> float:
-    return TOLERANCE if start is None else REFIT_TOLERANCE
+def tolerance(start: Floats | None, response: Response) -> float:
+    """Errors shrink with the root of the rows, so a large refit can stop sooner and have its limits as right."""
+    return TOLERANCE if start is None else TOLERANCE * max(len(response.y) ** 0.5 / 2, 1)
 
 
 def maximise(at: Callable[[Floats], Likelihood], columns: Floats, start: Floats, within: float) -> Solution:
-    """Newton's method with step halving, for the likelihoods that statsmodels cannot be trusted with."""
-    params, current = start, at(columns @ start)
+    """Newton's method with step halving: for refits, and for likelihoods that statsmodels cannot be trusted with."""
+    params, current = start, at(eta := columns @ start)
     ridge = 1e-10 * np.eye(len(start))  # keeps the step finite along a direction with no information
     for _ in range(MAX_ITERATIONS):
         curvature = current.curvature(columns)
-        step = np.linalg.solve(curvature + ridge, current.residual @ columns)
-        if np.abs(step).max(initial=0) < within:
-            return Solution(params + step, at(columns @ (params + step)), True, curvature)
-        loss = current.loss.sum()
-        for _ in range(MAX_HALVINGS):
-            trial = at(columns @ (params + step))
-            if trial.loss.sum() <= loss + 1e-10 * abs(loss):
+        drift = 0.0  # since the curvature was taken, which is about the share of a step that will still be left
+        for _ in range(STEPS_PER_CURVATURE):
+            step = np.linalg.solve(curvature + ridge, current.residual @ columns)
+            change, longest, share = columns @ step, np.abs(step).max(initial=0), 1.0
+            trial = at(eta + change)
+            if not drift and longest < within:
+                return Solution(params + step, trial, True, curvature)
+            if not change.max(initial=0) - change.min(initial=0) < SAFE_REACH:
+                loss = current.loss.sum()
+                while not trial.loss.sum() <= loss + 1e-10 * abs(loss):
+                    if (share := share / 2) < 0.5**MAX_HALVINGS:
+                        return Solution(params, current, False)
+                    trial = at(eta + share * change)
+            params, eta, current = params + share * step, eta + share * change, trial
+            drift += longest
+            if share < 1 or drift > MOST_DRIFT or longest * drift < within:
                 break
-            step = step / 2
-        else:
-            break
-        params, current = params + step, trial
     return Solution(params, current, False)

@@ -1,37 +1,39 @@
 """Cox's partial likelihood and its residuals. statsmodels' PHReg is slow, and its residuals differ from R's."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.special import xlogy
 
-from modelreview.arrays import Floats
-from modelreview.model.likelihood import Likelihood, weighted_gram
+from modelreview.arrays import Floats, row_dots
+from modelreview.model.likelihood import Likelihood
+from modelreview.model.passes import parts, weighted_gram
 from modelreview.model.response import Response
 
 COLUMN_BLOCK_CELLS = 100_000  # sums are taken a few columns at a time, which stays in the processor's cache
+Sums = tuple[Floats, Floats]
 
 
 class PartialLikelihood(Likelihood):
     """`expected` is each row's cumulative hazard, so `residual` is the martingale residual.
 
     At an event, Efron's risk-weighted mean of a column is (R - gone * D) / at_risk, where R sums over the rows at
-    risk and D over the tied events. Every quantity below needs R and D only once for each tie.
+    risk and D over the tied events. Every quantity below needs R only once for each tie, and D for each shared one.
     """
 
     def __init__(self, response: Response, eta: Floats) -> None:
         super().__init__(response, eta)
         self.sets = sets = response.risk_sets
         # Relative to the stratum's highest, so that nothing overflows.
-        highest = np.maximum.reduceat(eta, sets.stratum_starts)[sets.stratum]
+        highest = np.maximum.reduceat(eta, sets.stratum_starts).repeat(sets.stratum_sizes)
         self.risk = np.exp(np.maximum(eta - highest, -300))
-        everyone, tied = sets.risk_and_event_sums(self.risk)
+        everyone, tied = sets.tie_sums([sets.run_sums(self.risk)])[0], sets.by_tie(self.risk[sets.events])
         self.at_risk = np.maximum(everyone, tied)[sets.tie] - sets.gone * tied[sets.tie]
 
     def _moments(self, power: int) -> list[Floats]:
-        """For each tie, the sums of 1, gone and (for the square) gone², each over at_risk to this power."""
-        share = self.at_risk**-power
-        return [self.sets.by_tie(share * self.sets.gone**order) for order in range(power + 1)]
+        """Sums over each tie of 1 over at_risk to this power; then over each shared tie, times gone and gone²."""
+        sets, share = self.sets, (1 / self.at_risk) ** power
+        return [sets.by_tie(share), *(sets.by_tie(share := share * sets.gone)[sets.shared] for _ in range(power))]
 
     @cached_property
     def _first(self) -> list[Floats]:
@@ -41,21 +43,9 @@ class PartialLikelihood(Likelihood):
     def _second(self) -> list[Floats]:
         return self._moments(2)
 
-    def _accumulated(self, per_tie: Floats, already_gone: Floats) -> Floats:
-        """For each row, its risk times the sum over its time at risk, less the part after its own event."""
-        sums = self.sets.while_at_risk(per_tie)
-        if self.sets.has_ties:
-            sums -= self._own(already_gone)
-        sums *= self.risk
-        return sums
-
-    def _own(self, per_tie: Floats) -> Floats:
-        """For each row, the value at its own event; zero for a censored row."""
-        return per_tie.take(self.sets.first_tie, axis=-1, mode="clip") * self.response.y
-
     @cached_property
     def expected(self) -> Floats:
-        return self._accumulated(*self._first)
+        return self.sets.while_at_risk(*self._first) * self.risk
 
     @property
     def weight(self) -> Floats:
@@ -68,7 +58,9 @@ class PartialLikelihood(Likelihood):
 
     @cached_property
     def deviance(self) -> Floats:
-        return np.asarray(-2 * (self.residual + xlogy(self.response.y, self.expected)))
+        deviance = -2 * self.residual
+        deviance[self.sets.events] -= 2 * np.log(self.expected[self.sets.events])
+        return deviance
 
     @cached_property
     def loss(self) -> Floats:
@@ -76,45 +68,79 @@ class PartialLikelihood(Likelihood):
         loss[self.sets.events] = -2 * np.log(self.risk[self.sets.events] / self.at_risk)
         return loss
 
-    def sums(self, columns: Floats) -> tuple[Floats, Floats]:
+    def sums(self, columns: Floats) -> Sums:
         """R and D, as columns by ties."""
-        everyone, tied = np.empty((2, columns.shape[1], len(self.sets.tie_starts)))
-        for block in _column_blocks(columns):
-            everyone[block], tied[block] = self.sets.risk_and_event_sums(columns.T[block] * self.risk)
-        return everyone, tied
+        return self.sets.tie_sums([self._run_sums(columns[rows], rows) for rows in parts(len(columns))])
 
-    def information(self, columns: Floats) -> Floats:
-        return weighted_gram(columns, self.expected) - self._mean_products(self.sums(columns), 1.0)
+    def _run_sums(self, part: Floats, rows: slice) -> Floats:
+        sums = [self.sets.run_sums(part.T[block] * self.risk[rows], rows.start) for block in _column_blocks(part)]
+        return np.concatenate(sums)
 
-    def timed_information(self, columns: Floats, sums: tuple[Floats, Floats], per_tie: Floats) -> Floats:
+    def derivatives(self, columns_at: Callable[[slice], Floats]) -> tuple[Floats, Floats]:
+        runs = []
+
+        def summing(rows: slice) -> Floats:
+            runs.append(self._run_sums(part := columns_at(rows), rows))
+            return part
+
+        score, information = super().derivatives(summing)
+        sums = self.sets.tie_sums(runs)
+        runs.clear()
+        return score, information - self._mean_products(sums, *self._second)
+
+    def timed_information(self, columns: Floats, sums: Sums, per_tie: Floats) -> Floats:
         """The information with each event time counted by a non-negative weight."""
-        per_row = self._accumulated(*(per_tie * moment for moment in self._first))
-        return weighted_gram(columns, per_row) - self._mean_products(sums, per_tie)
+        per_shared, (first, gone), (plain, once, twice) = per_tie[self.sets.shared], self._first, self._second
+        per_row = self.sets.while_at_risk(per_tie * first, per_shared * gone) * self.risk
+        means = self._mean_products(sums, per_tie * plain, per_shared * once, per_shared * twice)
+        return weighted_gram(columns, per_row) - means
 
-    def _mean_products(self, sums: tuple[Floats, Floats], per_tie: Floats | float) -> Floats:
-        (everyone, tied), (plain, once, twice) = sums, self._second
-        if not self.sets.has_ties:
-            return weighted_gram(everyone.T, per_tie * plain)
-        centre = once / plain
-        within = weighted_gram(tied.T, per_tie * (twice - centre * once))
-        return weighted_gram((everyone - centre * tied).T, per_tie * plain) + within
+    def _mean_products(self, sums: Sums, plain: Floats, once: Floats, twice: Floats) -> Floats:
+        everyone, tied = sums
+        across = tied @ (everyone.take(self.sets.shared, axis=1) * once - tied * (twice / 2)).T
+        return weighted_gram(everyone.T, plain) - across - across.T
 
-    def _tie_means(self, everyone: Floats, tied: Floats) -> Floats:
-        return (everyone * self._first[0] - tied * self._first[1]) / self.sets.tie_sizes
+    def _of_ties(self, sums: Sums, plain: Floats, gone: Floats) -> Floats:
+        """R times one moment, less D times the next."""
+        combined = sums[0] * plain
+        combined[:, self.sets.shared] -= sums[1] * gone
+        return combined
 
-    def schoenfeld(self, columns: Floats, sums: tuple[Floats, Floats]) -> Floats:
-        """One row per event. Tied events share the average of their Efron means."""
-        return (columns.T.take(self.sets.events, axis=1) - self._tie_means(*sums).take(self.sets.tie, axis=1)).T
+    def _tie_means(self, sums: Sums) -> Floats:
+        """Tied events share the average of their Efron means."""
+        return self._of_ties(sums, *self._first) / self.sets.tie_sizes
+
+    def schoenfeld(self, columns: Floats) -> Floats:
+        """One row per event."""
+        return columns[self.sets.events] - self._tie_means(self.sums(columns)).T[self.sets.tie]
+
+    def timed_score(self, columns: Floats, sums: Sums, per_tie: Floats) -> Floats:
+        """The weighted sum of the Schoenfeld residuals."""
+        per_row = per_tie.take(self.sets.first_tie, mode="clip") * self.response.y
+        return per_row @ columns - self._of_ties(sums, *self._first) @ per_tie
 
     def scores(self, columns: Floats) -> Floats:
-        scores, (plain, once, twice) = np.empty(columns.shape[::-1]), self._second
+        scores, sets, (plain, once, twice) = np.empty(columns.shape[::-1]), self.sets, self._second
+        own_tie = sets.first_tie
         for block in _column_blocks(columns):
-            everyone, tied = self.sums(columns[:, block])
-            scores[block] = self._accumulated(everyone * plain - tied * once, everyone * once - tied * twice)
-            scores[block] += columns.T[block] * self.residual - self._own(self._tie_means(everyone, tied))
+            everyone, tied = sums = self.sums(columns[:, block])
+            after_own = everyone.take(sets.shared, axis=1) * once - tied * twice
+            np.multiply(sets.while_at_risk(self._of_ties(sums, plain, once), after_own), self.risk, out=scores[block])
+            scores[block] += columns.T[block] * self.residual
+            scores[block] -= self._tie_means(sums).take(own_tie, axis=1, mode="clip") * self.response.y
         return scores.T
+
+    def score_gram(self, columns: Floats, weight: Floats) -> Floats:
+        return weighted_gram(self.scores(columns), weight)
+
+    def score_products(self, columns: Floats, root: Floats, reach: Floats) -> tuple[Floats, Floats]:
+        scores, (squares, products) = self.scores(columns), np.empty((2, len(columns)))
+        for rows in parts(len(columns)):
+            white = (root.T @ scores[rows].T).T
+            squares[rows], products[rows] = row_dots(white, white), row_dots((root @ white.T).T, columns[rows])
+        return squares, products
 
 
 def _column_blocks(columns: Floats) -> list[slice]:
     size = max(1, COLUMN_BLOCK_CELLS // len(columns))
-    return [slice(start, start + size) for start in range(0, columns.shape[1], size)]
+    return [slice(start, start + size) for start in range(0, max(columns.shape[1], 1), size)]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Floats
-from modelreview.cohort import recognises
+from modelreview.cohort import distinct, recognises
 from modelreview.decisions import Value
 from modelreview.errors import ReviewError
 from modelreview.plan import Transform
@@ -120,7 +120,7 @@ class Variable:
     def values_in(self, cells: pd.Series) -> Floats:
         """Cells as the numbers that `encode` takes. A level that the model has not seen becomes NaN."""
         if self.spread is not None:
-            return np.asarray(cells, dtype=float)
+            return cells.to_numpy(float)
         positions = pd.Index(self.levels).get_indexer(cells)
         return np.where(positions < 0, np.nan, positions)
 
@@ -149,22 +149,18 @@ class Variable:
         return replace(self, transform="spline" if self.spread.distinct >= SPLINE_NEEDS_VALUES else "quadratic")
 
 
-def spline_bends(values: Floats, knots: tuple[float, ...]) -> list[Floats]:
-    """The non-linear columns of a restricted cubic spline, scaled as in R's rms."""
-
-    def cubed_beyond(knot: float) -> Floats:
-        beyond = values - knot
-        np.maximum(beyond, 0, out=beyond)
-        beyond *= beyond * beyond
-        return beyond
-
+def spline_bends(values: Floats, knots: tuple[float, ...]) -> Floats:
+    """The non-linear columns of a restricted cubic spline, scaled as in R's rms; one in each row."""
     *inner, before_last, last = knots
     gap, scale = last - before_last, (last - knots[0]) ** 2
-    late, latest = cubed_beyond(before_last), cubed_beyond(last)
-    return [
-        (cubed_beyond(knot) - late * ((last - knot) / gap) + latest * ((before_last - knot) / gap)) / scale
+    weights = [
+        [*((other == knot) / scale for other in inner), (knot - last) / gap / scale, (before_last - knot) / gap / scale]
         for knot in inner
     ]
+    beyond = values - np.array(knots)[:, None]
+    np.maximum(beyond, 0, out=beyond)
+    beyond *= beyond * beyond
+    return np.array(weights) @ beyond
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +169,7 @@ class Term:
 
     variables: tuple[Variable, ...]
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
 
@@ -196,7 +192,7 @@ class Term:
 
 
 def category(column: Column, cells: pd.Series, reference: Value | None) -> Variable:
-    levels: list[Value] = cells.drop_duplicates().sort_values().tolist()
+    levels = distinct(cells)
     lowest = levels[0]
     if column.value_labels:
         order = {code: place for place, code in enumerate(column.value_labels)}

@@ -9,7 +9,7 @@ import numpy as np
 from modelreview.arrays import Floats
 from modelreview.model.count_likelihood import Counts
 from modelreview.model.design import Design
-from modelreview.model.likelihood import REFIT_TOLERANCE, Likelihood, maximise
+from modelreview.model.likelihood import Likelihood, maximise
 from modelreview.model.response import Response
 from modelreview.model.terms import SPLINE_NEEDS_VALUES, spline_bends
 from modelreview.prediction.equation import Equation
@@ -19,6 +19,7 @@ CURVE_RANGE = (0.025, 0.975)  # of the predictions; beyond them a curve rests on
 CURVE_KNOTS = (0.1, 0.5, 0.9)
 FINER_KNOTS = (0.05, 0.35, 0.65, 0.95)
 FINER_FROM = 200  # rows or events
+WITHIN = 1e-3  # on the last Newton step, which leaves a coefficient right to about its square
 NO_HAZARD = 1e-6  # stands in for zero, before a stratum's first event
 
 
@@ -31,7 +32,7 @@ class Ruler:
 
     def columns(self, link: Floats) -> Floats:
         first, reach = self.points[0], self.points[-1] - self.points[0]
-        bends = spline_bends(link, self.knots) if len(self.knots) > 2 else []
+        bends = list(spline_bends(link, self.knots)) if len(self.knots) > 2 else []
         return np.array([np.full(len(link), reach), link - first, *bends]).T / reach
 
 
@@ -90,7 +91,7 @@ class Forecast:
         """The coefficients of these columns when they are added to the frozen predictions."""
         start = np.zeros(columns.shape[1])
         try:
-            solution = maximise(lambda eta: at(offset + eta), columns, start, REFIT_TOLERANCE)
+            solution = maximise(lambda eta: at(offset + eta), columns, start, WITHIN)
         except np.linalg.LinAlgError:
             return start + np.nan
         return solution.params if solution.converged or self.equation.fit.family.estimates_scale else start + np.nan

@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Floats, Ints
-from modelreview.cohort import Cohort, recognises, select
+from modelreview.cohort import Cohort, distinct, recognises, select
 from modelreview.decisions import Merge, Restriction, Value
 from modelreview.errors import ReviewError
 from modelreview.model.design import Design
@@ -147,7 +147,7 @@ def _event(first: Design, cohort: Cohort) -> Value | None:
         return None
     name = cohort.plan.outcome
     old, new = first.cohort.table.column(name), cohort.table.column(name)
-    levels = tuple(first.cells(name).drop_duplicates().sort_values().tolist())
+    levels = tuple(distinct(first.cells(name)))
     cells = cohort.table.frame[name][cohort.used].drop_duplicates().sort_values()
     positions = _positions(old, levels, new, cells)
     if (positions < 0).any():

@@ -31,7 +31,7 @@ def test_likelihood_and_information():
 
 
 def test_schoenfeld_and_score_residuals():
-    assert_allclose(AT_TWO.schoenfeld(X, AT_TWO.sums(X))[:, 0], [0, -2 / 3, 1 / 3], atol=1e-12)
+    assert_allclose(AT_TWO.schoenfeld(X)[:, 0], [0, -2 / 3, 1 / 3], atol=1e-12)
     # (x - 2/3) times the part of the martingale residual that belongs to time 1.
     assert_allclose(AT_TWO.scores(X)[:, 0], [14 / 54, -14 / 54, -26 / 54, 8 / 54])
 

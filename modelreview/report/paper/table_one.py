@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Mask
-from modelreview.cohort import is_categorical
+from modelreview.cohort import distinct, is_categorical
 from modelreview.cohort.outcome import follow_up, time_unit
 from modelreview.report.blocks import Grid
 from modelreview.report.paper.anonymity import MOST_NAMED_LEVELS, identifies
@@ -75,7 +75,7 @@ def _levels(review: Review, name: str) -> list[float | str]:
     cohort, design = review.cohort, review.fit.design
     if name in design.variables and design.variables[name].levels:
         return list(design.variables[name].levels)
-    levels = design.cells(name).drop_duplicates().sort_values().tolist()
+    levels = distinct(design.cells(name))
     is_status = name in cohort.plan.strata or (name == cohort.plan.outcome and design.response.event)
     return list(levels) if is_status or len(levels) <= 2 or is_categorical(cohort.table, cohort.plan, name) else []
 
