@@ -14,7 +14,7 @@ import pyreadstat
 from studies import simulate
 
 import modelreview
-from modelreview import provenance
+from modelreview import provenance, saved
 from modelreview.report import paper, scripts
 from modelreview.report.writers import html, word
 
@@ -23,6 +23,7 @@ from browser.driver import STEPS, Wizard, chromium, serving
 
 Rows = Iterator[list[str]]
 SIZES = (189, 10_000, 100_000)
+SEED, ROUNDS = 41, 5
 EMPTY_APP = "import streamlit as st\nst.button('Again')\n"
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     "csv": lambda data, path: data.to_csv(path, index=False),
@@ -63,7 +64,7 @@ def tasks() -> Rows:
 
 
 def _tasks(rows: int, folder: Path) -> dict[str, float]:
-    data, fields = simulate("logistic", rows, faulty=True, seed=11)
+    data, fields = simulate("logistic", rows, faulty=True, seed=SEED)
     jobs: dict[str, Callable[[], object]] = {}
     for kind, write in WRITERS.items():
         write(data, path := folder / f"study.{kind}")
@@ -83,7 +84,10 @@ def _tasks(rows: int, folder: Path) -> dict[str, float]:
         "Stepwise demonstration, 20 runs": partial(modelreview.stepwise_demo, read, plan, runs=20),
         "Word report": lambda: word.to_word(paper.paper_blocks(result), "Report"),
         "HTML report": lambda: html.to_html(paper.paper_blocks(result), "Report"),
+        "Audit trail": lambda: word.to_word(paper.audit_blocks(result), "Audit"),
         "R script": partial(scripts.r_script, result),
+        "Python script": partial(scripts.python_script, result),
+        "Saved review": partial(saved.save, read, decided),
     }
     return {name: seconds(job, 1) for name, job in jobs.items()}
 
@@ -95,19 +99,26 @@ def wizard() -> Rows:
         yield from table([_wizard(browser, rows, empty) for rows in SIZES])
 
 
-def _wizard(browser, rows: int, empty: Path) -> dict[str, float]:
-    data, plan = simulate("logistic", rows, faulty=True, seed=11)
-    data.to_csv(csv := empty.with_name("study.csv"), index=False)
-    times = {}
+def _launch(browser, script: Path | None) -> float:
     start = time.perf_counter()
+    with serving(script) as address:
+        (user := Wizard.start(browser, address)).visit()
+        taken = time.perf_counter() - start
+        user.page.context.close()
+    return taken
+
+
+def _wizard(browser, rows: int, empty: Path) -> dict[str, float]:
+    data, plan = simulate("logistic", rows, faulty=True, seed=SEED)
+    data.to_csv(csv := empty.with_name("study.csv"), index=False)
+    launches = zip(*([_launch(browser, script) for script in (empty, None)] for _ in range(ROUNDS)), strict=True)
+    times = dict(zip(("Launch an empty Streamlit app", "Launch to first screen"), map(median, launches), strict=True))
     with serving(empty) as address:
         (user := Wizard.start(browser, address)).visit()
-        times["Launch an empty Streamlit app"] = time.perf_counter() - start
-        times["Rerun an empty Streamlit app"] = seconds(partial(user.click, "Again"), 5)
-    start = time.perf_counter()
+        times["Rerun an empty Streamlit app"] = seconds(partial(user.click, "Again"), ROUNDS)
+        user.page.context.close()
     with serving() as address:
         (user := Wizard.start(browser, address)).visit()
-        times["Launch to first screen"] = time.perf_counter() - start
         time.sleep(3)  # a user takes at least this long to find a file
         times["Upload"] = once(partial(user.upload, csv))
 
@@ -120,10 +131,11 @@ def _wizard(browser, rows: int, empty: Path) -> dict[str, float]:
                 user.select("Outcome", "y")
                 user.select("Exposure", "x0")
                 user.select("Adjust for", *plan["covariates"])
-        for step in STEPS[1:]:
-            times[f"To {step}, again"] = drawn(partial(user.go_to, step))
+        walks = [{step: drawn(partial(user.go_to, step)) for step in STEPS[1:]} for _ in range(ROUNDS)]
+        times |= {f"To {step}, again": median(walk[step] for walk in walks) for step in STEPS[1:]}
         user.go_to("Advice")
         times["Open a patient's record"] = once(partial(user.click, "Check row"))
         user.choose("It matches")
         times["Record a decision"] = drawn(partial(user.click, "Record this"))
+        user.page.context.close()
     return times

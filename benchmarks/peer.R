@@ -1,5 +1,5 @@
 # Times R's own checks on one CSV file, with packages loaded and nothing drawn. Prints the median seconds.
-# Usage: Rscript peer.R FILE FAMILY REPEATS
+# Usage: Rscript peer.R FILE JOB REPEATS, where JOB is a family, cox-short or stepwise
 suppressPackageStartupMessages({
   library(performance)
   library(DHARMa)
@@ -12,8 +12,13 @@ study <- read.csv(arguments[1])
 family <- arguments[2]
 predictors <- grep("^x", names(study), value = TRUE)
 continuous <- Filter(function(name) length(unique(study[[name]])) > 2, predictors)
-model <- reformulate(predictors, if (family == "cox") "Surv(days, y)" else "y")
-squared <- reformulate(c(predictors, sprintf("I(%s^2)", continuous)), "Surv(days, y)")
+is_cox <- startsWith(family, "cox")
+model <- reformulate(predictors, if (is_cox) "Surv(days, y)" else "y")
+# A refit for each square, as residualPlots makes in the other families. "cox-short" puts them all in one.
+squares <- sprintf("I(%s^2)", continuous)
+refits <- lapply(if (family == "cox") squares else list(squares), function(added) {
+  reformulate(c(predictors, added), "Surv(days, y)")
+})
 
 checks <- function() {
   if (family == "stepwise") {
@@ -21,12 +26,12 @@ checks <- function() {
       noisy <- cbind(study, noise = matrix(rnorm(10 * nrow(study)), ncol = 10))
       stepAIC(lm(y ~ ., noisy), trace = 0)
     }
-  } else if (family == "cox") {
+  } else if (is_cox) {
     fit <- coxph(model, study)
     cox.zph(fit)
     residuals(fit, "dfbetas")
     vif(fit)
-    coxph(squared, study)
+    for (refit in refits) coxph(refit, study)
   } else {
     fit <- switch(family,
       linear = lm(model, study),

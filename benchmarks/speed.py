@@ -10,16 +10,18 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
 from felt import SIZES, Rows, seconds, tasks, wizard
-from studies import FAMILIES, simulate
+from studies import FAMILIES, VARIANTS, simulate
 
 import modelreview
 
-SEEDS = (11, 12, 13)  # how many refits run depends on the data, so each figure is the mean over three studies
+SEEDS = range(41, 46)  # how many refits run depends on the data, so each figure is the mean over five studies
 
 
 def ours(data: pd.DataFrame, plan: dict, repeats: int = 3) -> float:
@@ -39,30 +41,36 @@ def peer() -> Rows:
         for family in FAMILIES:
             studies = [simulate(family, rows, seed=seed) for seed in SEEDS]
             own = sum(ours(*study) for study in studies) / len(SEEDS)
-            other = theirs(studies[0][0], family, 9 if rows < 1000 else 3)
-            yield [f"{rows:,}", family, f"{own:.3f}", f"{other:.3f}", f"{other / own:.1f}"]
+            for job in (family, "cox-short") if family == "cox" else (family,):
+                other = theirs(studies[0][0], job, 21 if rows < 1000 else 3)
+                yield [f"{rows:,}", job, f"{own:.3f}", f"{other:.3f}", f"{other / own:.1f}"]
 
 
-def _alone(family: str, rows: int) -> tuple[float, float]:
-    taken = sum(ours(*simulate(family, rows, seed=seed), repeats=1) for seed in SEEDS) / len(SEEDS)
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+def _alone(family: str, rows: int, faulty: bool) -> tuple[float, float]:
+    seeds = SEEDS[:1] if faulty else SEEDS
+    taken = sum(ours(*simulate(family, rows, faulty=faulty, seed=seed), repeats=1) for seed in seeds) / len(seeds)
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
 def scale() -> Rows:
-    yield ["Family", "100,000 rows (s)", "1,000,000 rows (s)", "Ratio", "Peak memory (GB)"]
-    for family in FAMILIES:
+    yield ["Study", "100,000 rows (s)", "1,000,000 rows (s)", "Ratio", "Peak memory (GB)"]
+    for faulty, family in product((False, True), FAMILIES):
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            (small, _), (large, memory) = process.map(_alone, [family] * 2, [100_000, 1_000_000])
-        yield [family, f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}", f"{memory:.2f}"]
+            (small, _), (large, memory) = process.map(partial(_alone, family, faulty=faulty), [100_000, 1_000_000])
+        yield [family + ", faulty" * faulty, f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}", f"{memory:.2f}"]
 
 
 def shapes() -> Rows:
-    yield ["Study", *(f"{family} (s)" for family in FAMILIES)]
-    cases = {f"faulty, {rows:,} rows": (rows, 12, True) for rows in SIZES}
-    cases |= {"3 predictors, 100,000 rows": (100_000, 3, False), "100 predictors, 100,000 rows": (100_000, 100, False)}
-    for name, (rows, predictors, faulty) in cases.items():
+    yield ["Study", "Rows", *(f"{family} (s)" for family in FAMILIES)]
+    cases = [("faulty", rows, 12, True) for rows in SIZES] + [
+        (f"{n} predictors", SIZES[-1], n, False) for n in (3, 100)
+    ]
+    for name, rows, predictors, faulty in cases:
         studies = (simulate(family, rows, predictors, faulty=faulty, seed=SEEDS[0]) for family in FAMILIES)
-        yield [name, *(f"{ours(*study, repeats=1):.3f}" for study in studies)]
+        yield [name, f"{rows:,}", *(f"{ours(*study, repeats=1):.3f}" for study in studies)]
+    for (name, (families, vary)), rows in product(VARIANTS.items(), (SIZES[0], SIZES[-1])):
+        times = {f: f"{ours(*vary(*simulate(f, rows, seed=SEEDS[0])), repeats=1):.3f}" for f in families}
+        yield [name, f"{rows:,}", *(times.get(family, "–") for family in FAMILIES)]
 
 
 def stepwise() -> Rows:

@@ -1,16 +1,16 @@
 """Simulated studies of any size, for timing."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 FAMILIES = ("linear", "logistic", "poisson", "cox")
+Study = tuple[pd.DataFrame, dict[str, Any]]
 
 
-def simulate(
-    family: str, rows: int, predictors: int = 12, *, faulty: bool = False, seed: int = 0
-) -> tuple[pd.DataFrame, dict[str, Any]]:
+def simulate(family: str, rows: int, predictors: int = 12, *, faulty: bool = False, seed: int = 0) -> Study:
     """A binary exposure; a quarter of the predictors are binary and the rest continuous, one of them skewed.
 
     A faulty study has a curved confounder, a code of 999, a slipped decimal and gaps, so that more refits run.
@@ -44,3 +44,32 @@ def simulate(
         data.loc[rng.integers(rows), f"x{binary + 2}"] *= 10
         data.loc[rng.choice(rows, rows // 20, replace=False), f"x{binary + 3}"] = np.nan
     return data, plan | {"selection": "prespecified"}
+
+
+def as_exported(data: pd.DataFrame, plan: dict[str, Any]) -> Study:
+    """With text categories, an ID, a centre, a date, and follow-up times that never tie."""
+    rng, rows = np.random.default_rng(0), len(data)
+    data = data.assign(
+        x1=np.where(data["x1"] > 0, "Female", "Male"),
+        x2=rng.choice(["I", "II", "III", "IV"], rows),
+        id=[f"P{number:07}" for number in range(rows)],
+        site=rng.choice(list("ABCDEFGHIJKL"), rows),
+        seen=pd.Timestamp("2015-01-01") + pd.to_timedelta(rng.integers(2000, size=rows), "D"),
+    )
+    return data.assign(days=data["days"] + rng.random(rows)) if "time" in plan else data, plan
+
+
+def repeated(data: pd.DataFrame, plan: dict[str, Any]) -> Study:
+    return data.assign(id=np.arange(len(data)) // 3), plan | {"patient": "id", "cluster": "id"}
+
+
+def separated(data: pd.DataFrame, plan: dict[str, Any]) -> Study:
+    return data.assign(x2=data.index.isin(data.index[data["y"] == 0][:30]).astype(int)), plan
+
+
+VARIANTS: dict[str, tuple[tuple[str, ...], Callable[..., Study]]] = {
+    "text, IDs and dates": (FAMILIES, as_exported),
+    "three rows a patient, clustered": (FAMILIES, repeated),
+    "a category with no events": (FAMILIES[1:], separated),
+    "Firth's method": (("logistic",), lambda data, plan: (data, plan | {"penalty": "firth"})),
+}

@@ -1,5 +1,5 @@
 import sys
 
-from modelreview.cli import main
+from modelreview.cli import command
 
-sys.exit(main())
+sys.exit(command())

@@ -1,11 +1,12 @@
 """The command line. Nothing heavy is imported until there is a file to read."""
 
 import argparse
+import gc
 import json
 import sys
 import tomllib
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from modelreview.tables import Table
 
 ALL_WELL, NEEDS_ACTION, REFUSED = 0, 1, 2
+YOUNG_OBJECTS = 100_000
 
 # Given to Streamlit as flags, which outrank its configuration files and the environment. No other value is accepted.
 PRIVATE = {
@@ -55,6 +57,15 @@ OUTPUTS = {
     "save": ((".json",), "the plan and its decisions, for --plan or the wizard"),
 }
 PLAN_FLAGS = [name for name in Plan.model_fields if name not in ("reading", "decisions", "withdrawn")]
+
+
+def command() -> int:
+    """`main`, for a process of its own."""
+    # Importing the libraries makes a million lasting objects, which Python would search again and again for garbage.
+    gc.set_threshold(YOUNG_OBJECTS)
+    status = main()
+    gc.freeze()  # and once more on the way out
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -141,24 +152,30 @@ def _check(given: argparse.Namespace) -> int:
     outputs = [(kind, path.expanduser()) for kind in OUTPUTS for path in getattr(given, kind)]
     for kind, path in outputs:
         _require_writable(kind, path, given.file.expanduser())
-    table, plan, notes = _table_and_plan(given)
+    with _progress() as doing:
+        doing("Reading the file...")
+        table, plan, notes = _table_and_plan(given)
 
-    from modelreview.provenance import row_decisions
-    from modelreview.report.paper import summary_blocks
-    from modelreview.reviewing import review
+        doing("Fitting the model...")
+        from modelreview.provenance import row_decisions
+        from modelreview.report.paper import summary_blocks
+        from modelreview.reviewing import review
 
-    result, held = review(table, plan), row_decisions(plan, held=True)
-    for (_, path), content in zip(outputs, [_content(kind, path, result) for kind, path in outputs], strict=True):
+        result, notes = review(table, plan), (*table.notes, *notes)
+        doing("Refitting it under every doubt...")
+        if given.json:
+            held = [decision.model_dump() for decision in row_decisions(plan, held=True)]
+            said = json.dumps(result.to_dict() | {"notes": notes, "held_decisions": held}, indent=2, allow_nan=False)
+        else:
+            said = to_text(summary_blocks(result, notes))
+        doing("Writing the files...")
+        contents = [_content(kind, path, result) for kind, path in outputs]
+    for (_, path), content in zip(outputs, contents, strict=True):
         try:
             path.write_bytes(content)
         except OSError as error:
             raise ReviewError(f"'{path}' cannot be written: {error.strerror}. Close it if it is open.") from None
-    notes = (*table.notes, *notes)
-    if given.json:
-        extras = {"notes": notes, "held_decisions": [decision.model_dump() for decision in held]}
-        _say(json.dumps(result.to_dict() | extras, indent=2, allow_nan=False))
-    else:
-        _say(to_text(summary_blocks(result, notes)))
+    _say(said)
     for _, path in outputs:
         _say(inert(f"Wrote {path}"), error=True)
     return NEEDS_ACTION if result.needs_action else ALL_WELL
@@ -241,6 +258,20 @@ def _content(kind: str, path: Path, review: "Review") -> bytes:
     else:
         blocks, title = [*paper.audit_blocks(review), *paper.query_list_blocks(review)], paper.AUDIT_TITLE
     return word.to_word(blocks, title) if suffix == ".docx" else html.to_html(blocks, title).encode()
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """One line that says what is being done, and is wiped at the end. A pipe or a log gets none of it."""
+
+    def doing(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield doing
+    finally:
+        doing("")
 
 
 def _say(text: str, *, error: bool = False) -> None:

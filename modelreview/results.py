@@ -30,6 +30,7 @@ def as_dict(
 ) -> dict[str, Any]:
     fit = evidence.fit
     checks = {name: found for name, measured in evidence.by_name() if (found := plain(measured))}
+    follow_ups = [{"rule": f.rule, "finding": f.title, **plain(f.statistics)} for f in findings if f.statistics]
     return {
         "rows_read": len(fit.design.cohort.used),
         "rows_used": fit.design.size,
@@ -43,7 +44,7 @@ def as_dict(
             for contrast, adjusted, alone in zip(fit.contrasts, fit.answers, crude, strict=True)
         ],
         "coefficients": list(coefficients(fit, _penalised(evidence) if is_tuned(fit) else None)),
-        "checks": checks | {"terms": list(_term_tests(fit)), "refits": plain(refits)},
+        "checks": checks | {"terms": list(_term_tests(fit)), "follow_ups": follow_ups, "refits": plain(refits)},
         "findings": [plain(finding) | {"refits": [refit.label for refit in finding.refits]} for finding in findings],
     }
 

@@ -151,6 +151,7 @@ def _card(bend: Bend, curvature: Curvature, answer: Answer) -> Finding:
         variables=(name,),
         rows=rows,
         refits=(refit,),
+        statistics={"curve": curve},
         remedies=(as_categories or _remedy([name], answer),),
         chart=f"residuals:{name}",
         resolved=(lambda fit: fit.refit(fit.design.curving([name]))) if level.is_alarm and not refit.failure else None,

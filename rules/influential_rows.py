@@ -42,11 +42,25 @@ CHECK_FIRST = (
 
 
 def advise(influence: Influence, outliers: Outliers, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
+    single, group = outliers.singly(STRONG), outliers.together()
+    pulling = [row for row in influence.rows if row.most_pull >= DECISIVE_PULL]
+    refitted = [{"row": row.row, "pull": row.pull, "without": row.without} for row in pulling]
+    for finding in _findings(influence, pulling, single, group, answer, earlier):
+        yield replace(finding, statistics={"surprising_rows": single, "surprising_group": group, "refitted": refitted})
+
+
+def _findings(
+    influence: Influence,
+    pulling: list[RowInfluence],
+    single: Surprise | None,
+    group: Surprise | None,
+    answer: Answer,
+    earlier: Earlier,
+) -> Iterator[Finding]:
     named = {row for f in earlier.findings if f.topic == "data" and f.resolved for row in f.rows}
-    surprising = _beyond_the_tail(outliers.singly(STRONG), answer.fit.design.size)
-    together = _convincing(outliers.together(), answer.fit.design.size)
-    pulling = [row for row in influence.rows if row.most_pull >= DECISIVE_PULL and row.pull >= DECISIVE_PULL]
-    decisive = {row.row for row in pulling if answer.shifts(row.without)}
+    surprising = _beyond_the_tail(single, answer.fit.design.size)
+    together = _convincing(group, answer.fit.design.size)
+    decisive = {row.row for row in pulling if row.pull >= DECISIVE_PULL and answer.shifts(row.without)}
     decisive |= {row.row for row in influence.rows if row.row in surprising and answer.matters(row.without)}
     tried: dict[frozenset[int], Refit] = {}
 
@@ -154,13 +168,17 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     if strongest.without.failure:
         saw = f"This could not be checked, because {strongest.without.failure}."
         return Finding(Level.UNCHECKED, TITLE, saw)
-    moves = answer.shifts(strongest.without)
+    pairs = zip(strongest.without.planned, strongest.without.estimates, strict=True)
+    vanishes = any(planned.exists and not without.exists for planned, without in pairs)
+    moves = vanishes or answer.shifts(strongest.without)
+    reply = "A little, and no more than one row can in a study of this size." if moves else "No."
+    if vanishes:
+        reply = "It could. The data are so sparse that without this row there is no finite estimate."
     return Finding(
         Level.NOTE if moves else Level.CLEAR,
         "The estimate is sensitive to single rows" if moves else TITLE,
         f"No row is both surprising and decisive. The one with most pull is {answer.row(strongest.row)}.",
-        f"{'A little, and no more than one row can in a study of this size.' if moves else 'No.'} "
-        f"{answer.change(strongest.without)}",
+        f"{reply} {answer.change(strongest.without)}",
         "Keep every row." if moves else "",
         f"Without the most influential observation, {answer.reported(strongest.without)}.",
         details=(_figures(strongest), _counts(influence)),

@@ -74,6 +74,7 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         "corrected for multiple testing). This needs confirmation.",
         details=details,
         variables=pair,
+        statistics={"groups": [{"comparison": contrast.comparison, "effect": effect} for contrast, effect in groups]},
         remedies=(
             Remedy(
                 f"Show the effect by {covariate}",

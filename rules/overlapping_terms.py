@@ -68,7 +68,8 @@ def _overlap(names: list[str], inflation: dict[str, float], collinearity: Collin
     refit = redesigned(answer.fit, f"Dropping {answer.labels(partners)}", answer.fit.design.without(partners))
     worst = kept if inside else max(names, key=inflation.__getitem__)
     twin = max((name for name in names if name != worst), key=lambda name: collinearity.inflation(worst, [name]))
-    twice = collinearity.inflation(worst, [twin]) >= MEASURED_TWICE
+    alike = collinearity.inflation(worst, [twin])
+    twice, pair = alike >= MEASURED_TWICE, {"variables": (worst, twin), "inflation": alike}
     others = answer.labels(name for name in names if name != worst)
     saw = (
         f"The other variables, chiefly {others}, account for {words.percent(min(1 - 1 / inflation[worst], 0.9999))} of "
@@ -86,6 +87,7 @@ def _overlap(names: list[str], inflation: dict[str, float], collinearity: Collin
         ),
         variables=tuple(names),
         refits=(refit,),
+        statistics={"inflation": {name: inflation[name] for name in names}, "closest_pair": pair},
         chart="collinearity",
     )
     if inside and (twice or not _is_precise(kept, answer)):

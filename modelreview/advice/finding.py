@@ -87,6 +87,7 @@ class Finding:
     variables: tuple[str, ...] = ()
     rows: tuple[int, ...] = ()
     refits: tuple[Refit, ...] = ()  # these go into the forest plot
+    statistics: dict[str, object] = field(default_factory=dict, compare=False)  # that the rule asked for itself
     remedies: tuple[Remedy, ...] = ()
     chart: str | None = None  # the key of the figure that shows it
     unanswerable: bool = False  # no other analysis of these data would mend it

@@ -13,7 +13,7 @@ from modelreview.model.fit import Fit
 
 ROWS_SHOWN = 5  # by Cook's D, and again by their pull on the answer
 PATIENTS_SHOWN = 2
-PULL_MARGIN = 2  # on the reckoning of a refit's pull, which leaves out changes in the dispersion and the risk sets
+PULL_MARGIN = 2  # on the reckoning of a refit's pull, which is no strict bound, and leaves out any change in dispersion
 SPARSE = 50  # rows or events; with fewer, one Newton step is no guide to a refit
 
 
@@ -28,13 +28,14 @@ class RowInfluence:
     observed: float
     expected: float  # from the other rows
     extrapolates: bool  # no other row has so unusual a mix of values
+    _remainder: float
     _pulls: "Pulls"
     _place: int
 
     @cached_property
     def without(self) -> Refit:
         fit, place, deletion = self._pulls.fit, self._place, self._pulls.fit.deletion
-        if fit.one_step_suffices(_bend(fit, place) * np.sqrt(deletion.distance[place])) and not deletion.alone[place]:
+        if fit.one_step_suffices(self._remainder) and not deletion.alone[place]:
             refit = _closed_form(fit, place, self._pulls.shifts[place])
         else:
             refit = without_rows(fit, [self.row], "one influential row")
@@ -145,36 +146,44 @@ def _whitened_contrasts(fit: Fit) -> Floats:
     return np.where(np.isnan(fit.asked), 0, fit.asked) @ fit.root
 
 
-def _bend(fit: Fit, places: Ints | int) -> Floats:
-    """How long the second Newton step after leaving out a row may be, as a share of the first."""
-    deletion = fit.deletion
-    return fit.likelihood.weight[places] * deletion.reach[places] + np.abs(deletion.own_pull(None)[places])
+def _remainder(fit: Fit, places: Ints) -> Floats:
+    """How much further than one Newton step the refit without each row may go, in standard errors.
+
+    Each step is taken to be the same share of the one before. A row that is much of a risk set also moves the
+    residuals of the others in it, the most unusual of whom could be one.
+    """
+    deletion, weight = fit.deletion, fit.likelihood.weight[places]
+    bend = weight * deletion.reach[places] + np.abs(deletion.own_pull(None)[places])
+    through_others = fit.likelihood.largest_share[places] * weight * np.sqrt(deletion.reach.max())
+    steps = np.sqrt(deletion.distance[places]) * bend + through_others
+    return np.divide(steps, 1 - bend, out=np.full(len(places), np.inf), where=bend < 1)
 
 
-def _most_pulls(pulls: Pulls, places: Ints) -> Floats:
-    """Each step is taken to be the same share of the one before, and to point straight along the answer."""
-    fit, bend = pulls.fit, _bend(pulls.fit, places)
+def _most_pulls(pulls: Pulls, places: Ints, remainder: Floats) -> Floats:
+    """If all of the remainder went straight along the answer."""
+    fit = pulls.fit
     if fit.family.estimates_scale or not fit.contrasts:
         return pulls.of(places)
-    further = np.sqrt(fit.deletion.distance[places]) * bend / (1 - bend)
-    moves = np.abs(pulls.shifts[places]) + np.outer(further, np.linalg.norm(_whitened_contrasts(fit), axis=1))
-    sparse = fit.family.information_count(fit.design.response)[0] < SPARSE
-    unknown = (bend >= 1) | (sparse or fit.is_separated or fit.family.is_penalised)
-    return np.where(unknown, np.inf, PULL_MARGIN * pulls.of(places, moves))
+    if fit.family.information_count(fit.design.response)[0] < SPARSE:
+        return np.full(len(places), np.inf)
+    moves = np.abs(pulls.shifts[places]) + np.outer(remainder, np.linalg.norm(_whitened_contrasts(fit), axis=1))
+    return PULL_MARGIN * pulls.of(places, moves)
 
 
 def _rows(pulls: Pulls, places: Ints, spread: Floats) -> tuple[RowInfluence, ...]:
     fit, deletion, own = pulls.fit, pulls.fit.deletion, spread[places]
+    remainder = _remainder(fit, places)
     columns = (
         fit.design.rows[places],
         own,
         deletion.standardised[places],
         deletion.distance[places] / fit.rank,
         pulls.of(places),
-        _most_pulls(pulls, places),
+        _most_pulls(pulls, places, remainder),
         fit.design.response.y[places],
         np.where(deletion.alone[places], np.nan, fit.held_out.expected[places]),
         own / np.maximum(1 - own, 1e-12) > spread[largest(spread, 2)[-1]] * 2,
+        remainder,
         np.full(len(places), pulls),
         places,
     )

@@ -55,16 +55,18 @@ class Outliers:
     def singly(self, p: float) -> Surprise | None:
         """Set aside every candidate at once, then take back those that the rest can explain."""
         if p not in self._found:
-            self._found[p] = None
-            places = np.union1d(_candidates(self.fit, p), _remote(self.fit, self._tails))
-            while len(places):
-                judged = _Judged(self.fit, places)
-                surprising = judged.each_p < p
-                if surprising.all():
-                    self._found[p] = judged.surprise(float(judged.each_p.max()))
-                    break
-                places = places[surprising]
+            self._found[p] = self._search(p)
         return self._found[p]
+
+    def _search(self, p: float) -> Surprise | None:
+        places = np.union1d(_candidates(self.fit, p), _remote(self.fit, self._tails))
+        while len(places):
+            judged = _Judged(self.fit, places)
+            surprising = judged.each_p < p
+            if surprising.all():
+                return judged.surprise(float(judged.each_p.max()))
+            places = places[surprising]
+        return None
 
     def together(self) -> Surprise | None:
         """The most surprising group of rows that resemble each other. Groups are formed without the outcome."""

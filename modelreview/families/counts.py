@@ -15,9 +15,10 @@ from modelreview.families.newton import run_newton
 from modelreview.families.outcomes import events, is_yes_no, measurements, times
 from modelreview.model.count_likelihood import Counts
 from modelreview.model.family import Family
-from modelreview.model.likelihood import MAX_ITERATIONS, Likelihood, Solution, maximise, tolerance
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.passes import weighted_gram
 from modelreview.model.response import Response
+from modelreview.model.solver import MAX_ITERATIONS, Solution, maximise, tolerance
 
 ALPHA_RANGE = (1e-7, 1e4)  # below it, the model is Poisson's to every printed digit
 
@@ -67,7 +68,7 @@ class NegativeBinomial(CountFamily):
             if abs(alpha - previous) <= within * alpha:
                 return replace(solution, information=None)  # errors use the expected information, as in R
             solution = maximise(partial(Counts, response, alpha=alpha), columns, solution.params, within)
-        return replace(solution, converged=False)
+        return replace(solution, converged=False, levelled=False)
 
 
 class Poisson(CountFamily):

@@ -13,10 +13,11 @@ from modelreview.cohort.outcome import follow_up, time_unit
 from modelreview.errors import ReviewError
 from modelreview.families.outcomes import events, times
 from modelreview.model.family import Family
-from modelreview.model.likelihood import Likelihood, Solution, maximise, tolerance
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.partial_likelihood import PartialLikelihood
 from modelreview.model.response import Response
 from modelreview.model.risk_sets import risk_order
+from modelreview.model.solver import Solution, maximise, tolerance
 
 TIE_BITS = 36  # times that differ only beyond this many binary digits, as 0.1 + 0.2 and 0.3 do, are tied
 

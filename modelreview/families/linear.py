@@ -9,8 +9,9 @@ from modelreview.checks import SHARED, normality, spread
 from modelreview.cohort import Cohort
 from modelreview.families.outcomes import measurements
 from modelreview.model.family import Family
-from modelreview.model.likelihood import Likelihood, Solution
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.response import Response
+from modelreview.model.solver import Solution
 from modelreview.model.terms import require_positive
 
 

@@ -17,8 +17,11 @@ from modelreview.errors import ReviewError
 from modelreview.families.newton import run_newton
 from modelreview.families.outcomes import events, outcome_cells
 from modelreview.model.family import Family
-from modelreview.model.likelihood import Likelihood, Solution, maximise, tolerance
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.response import Response
+from modelreview.model.solver import Solution, maximise, tolerance
+
+FIRTH_ROW_STEPS = 15_000_000
 
 
 class Bernoulli(Likelihood):
@@ -106,7 +109,9 @@ class Firth(Logistic):
 def _firth(columns: Floats, response: Response) -> Any:
     from firthmodels import FirthLogisticRegression
 
-    model = FirthLogisticRegression(backend="numpy", fit_intercept=False, max_iter=2000, gtol=1e-6, xtol=1e-6)
+    # Complete separation takes hundreds of steps. In a very large file it is a leak, and not worth the wait.
+    steps = int(np.clip(FIRTH_ROW_STEPS // len(columns), 100, 2000))
+    model = FirthLogisticRegression(backend="numpy", fit_intercept=False, max_iter=steps, gtol=1e-6, xtol=1e-6)
     with warnings.catch_warnings(action="ignore"):  # the caller reads `converged_`
         return model.fit(columns, response.y)
 

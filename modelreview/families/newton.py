@@ -1,5 +1,5 @@
-"""statsmodels' Newton solver, for a first fit. It takes whole steps, so a fit that it cannot settle is finished with
-shorter ones. A refit starts so near its maximum that setting up statsmodels would take longer than the steps."""
+"""statsmodels' Newton solver, for a first fit. It takes whole steps, so a fit that it cannot settle is done again
+with ours. A refit starts so near its maximum that setting up statsmodels would take longer than the steps."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from modelreview.arrays import Floats
-from modelreview.model.likelihood import TOLERANCE, Likelihood, Solution, maximise
+from modelreview.model.likelihood import Likelihood
+from modelreview.model.solver import TOLERANCE, Solution, maximise
 
 WHOLE_STEPS = 12  # an ordinary fit takes half as many
 

@@ -12,6 +12,8 @@ from modelreview.model.fit import Fit, Test, chi_square_test
 from modelreview.model.passes import parts
 
 NOTHING_NEW = 1e-10  # of an added column's information, once the model's own columns are allowed for
+# Separated rows keep a trace of information, so there a column is measured by what ordinary rows would give it.
+SEPARATED_MARGIN = 100
 FEWEST_CLUSTERS = 10  # a robust statistic cannot exceed the number of clusters, so with fewer it can see nothing
 SECOND_STEP_SHARE = 5  # the bound on a second step covers all coefficients, and assumes the most curved likelihood
 UNTESTABLE = Test(np.nan, 0, np.nan)
@@ -24,10 +26,12 @@ class Extension:
     def __init__(self, fit: Fit, blocks: Sequence[Block]) -> None:
         self.fit, self.blocks = fit, blocks
         self.spans: list[range] = []  # each block's places among the added columns
+        self._squares: Floats | float = 0.0
         score, information = fit.likelihood.derivatives(self._part)
         del self._buffer
         own, root = fit.rank, fit.root
-        self._sizes = np.sqrt(np.maximum(information.diagonal()[own:], 1e-300))
+        least = SEPARATED_MARGIN * fit.likelihood.weight.mean() * self._squares + 1e-300
+        self._sizes = np.sqrt(np.maximum(information.diagonal()[own:], least))
         # The fit's own information is from its solver's last step but one, which would leave a trace of each copy.
         overlap = root.T @ information[:own, own:]
         self._absorbed = root @ np.linalg.solve(root.T @ information[:own, :own] @ root, overlap)
@@ -44,6 +48,8 @@ class Extension:
         if rows.start == 0:
             self._centres = part[len(own) :].mean(axis=1)  # any value near the middle saves the digits
         part[len(own) :] -= self._centres[:, None]
+        if self.fit.is_separated:
+            self._squares += row_dots(part[len(own) :], part[len(own) :])
         return part.T
 
     def _whitening(self, choices: Sequence[Sequence[int]]) -> Floats:

@@ -8,8 +8,9 @@ from typing import ClassVar
 from modelreview import words
 from modelreview.arrays import Floats, Ints
 from modelreview.cohort import Cohort
-from modelreview.model.likelihood import Likelihood, Solution
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.response import Response
+from modelreview.model.solver import Solution
 from modelreview.plan import Errors, FamilyName
 
 

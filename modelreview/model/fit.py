@@ -248,8 +248,7 @@ class Fit:
         """The same question under another design or family, starting from these fitted values."""
         design, family = design or self.design, family or self.family
         errors = self.errors if self.errors in (*family.errors, "jackknife") else "classical"
-        start = None if self.is_separated else self._eta_by_row[design.rows]
-        return fit_design(design, family, errors, self.contrasts, start)
+        return fit_design(design, family, errors, self.contrasts, self._eta_by_row[design.rows])
 
     @cached_property
     def _eta_by_row(self) -> Floats:
@@ -285,7 +284,7 @@ def fit_design(
     basis = orthogonalise(design, family.has_intercept)
     if design.size <= basis.columns.shape[1]:
         raise CannotCheck("the refit would have as many coefficients as rows")
-    starts = [None] if eta is None else [eta @ basis.columns / design.size, None]
+    starts = [None] if eta is None or family.is_penalised else [eta @ basis.columns / design.size, None]
     for start in starts:
         try:
             solution = family.solve(basis.columns, response, start)
@@ -297,7 +296,7 @@ def fit_design(
         cone = None if settled else family.cone(basis.columns, response)
         unbounded = unbounded_directions(*cone, solution.params) if cone else np.zeros((len(solution.params), 0))
         # From a warm start, a runaway solver could pass for separation.
-        if (start is None) if unbounded.shape[1] else solution.converged:
+        if solution.converged or solution.levelled or (start is None and unbounded.shape[1]):
             params, likelihood, known = solution.params, solution.likelihood, solution.information
             information = likelihood.information(basis.columns) if known is None else known
             return Fit(design, family, errors, contrasts, basis, params, likelihood, information, unbounded)

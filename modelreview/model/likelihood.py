@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +10,6 @@ import numpy as np
 from modelreview.arrays import Floats
 from modelreview.model.passes import parts, weighted_gram
 from modelreview.model.response import Response
-
-MAX_ITERATIONS = 40
-# On the last Newton step. Estimates are then right to about its square, and standard errors to about itself.
-TOLERANCE = 1e-6
-MAX_HALVINGS = 20
-SAFE_REACH = 1.5  # a Newton step that spreads the linear predictors by less than this always raises the likelihood
-STEPS_PER_CURVATURE = 4  # it costs far more than a step, and near the maximum it hardly changes
-MOST_DRIFT = 0.3
 
 
 class Likelihood(ABC):
@@ -58,6 +49,11 @@ class Likelihood(ABC):
     @property
     def leverage_weight(self) -> Floats:
         return self.weight
+
+    @cached_property
+    def largest_share(self) -> Floats:
+        """Where rows are compared with each other: the most that each makes up of any one comparison."""
+        return np.zeros_like(self.eta)
 
     @cached_property
     def residual(self) -> Floats:
@@ -104,42 +100,3 @@ class Likelihood(ABC):
         """Each row's score times itself and times the row, all whitened by `root`. `reach` is the row times itself."""
         products = self.residual * reach
         return self.residual * products, products
-
-
-@dataclass(frozen=True)
-class Solution:
-    params: Floats
-    likelihood: Likelihood
-    converged: bool
-    information: Floats | None = None  # where the solver has it already
-
-
-def tolerance(start: Floats | None, response: Response) -> float:
-    """Errors shrink with the root of the rows, so a large refit can stop sooner and have its limits as right."""
-    return TOLERANCE if start is None else TOLERANCE * max(len(response.y) ** 0.5 / 2, 1)
-
-
-def maximise(at: Callable[[Floats], Likelihood], columns: Floats, start: Floats, within: float) -> Solution:
-    """Newton's method with step halving: for refits, and for likelihoods that statsmodels cannot be trusted with."""
-    params, current = start, at(eta := columns @ start)
-    ridge = 1e-10 * np.eye(len(start))  # keeps the step finite along a direction with no information
-    for _ in range(MAX_ITERATIONS):
-        curvature = current.curvature(columns)
-        drift = 0.0  # since the curvature was taken, which is about the share of a step that will still be left
-        for _ in range(STEPS_PER_CURVATURE):
-            step = np.linalg.solve(curvature + ridge, current.residual @ columns)
-            change, longest, share = columns @ step, np.abs(step).max(initial=0), 1.0
-            trial = at(eta + change)
-            if not drift and longest < within:
-                return Solution(params + step, trial, True, curvature)
-            if not change.max(initial=0) - change.min(initial=0) < SAFE_REACH:
-                loss = current.loss.sum()
-                while not trial.loss.sum() <= loss + 1e-10 * abs(loss):
-                    if (share := share / 2) < 0.5**MAX_HALVINGS:
-                        return Solution(params, current, False)
-                    trial = at(eta + share * change)
-            params, eta, current = params + share * step, eta + share * change, trial
-            drift += longest
-            if share < 1 or drift > MOST_DRIFT or longest * drift < within:
-                break
-    return Solution(params, current, False)

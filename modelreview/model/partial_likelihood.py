@@ -57,6 +57,11 @@ class PartialLikelihood(Likelihood):
         return np.zeros_like(self.eta)
 
     @cached_property
+    def largest_share(self) -> Floats:
+        smallest = self.at_risk[self.sets.tie_starts].take(self.sets.first_tie, mode="clip")
+        return np.minimum(self.risk / smallest, 1)
+
+    @cached_property
     def deviance(self) -> Floats:
         deviance = -2 * self.residual
         deviance[self.sets.events] -= 2 * np.log(self.expected[self.sets.events])

@@ -4,7 +4,7 @@ import numpy as np
 
 from modelreview.arrays import Floats
 
-DIVERGED = 4.0  # after a fit has run out of iterations, every separated row is further out than this
+DIVERGED = 4.0  # once the solver has stopped, every separated row is further out than this
 ZERO = 1e-7
 
 
@@ -16,14 +16,16 @@ def null_space(matrix: Floats) -> Floats:
 
 def unbounded_directions(rising: Floats, level: Floats, params: Floats) -> Floats:
     """Columns that span the coefficients with no finite estimate. `Family.cone` gives the two matrices."""
-    from scipy.optimize import linprog
-
     # Rows that the diverging fit left in place cannot be separated, which leaves a small problem.
     far = rising @ params > DIVERGED
     free = null_space(np.concatenate([level, rising[~far]]))
     if not free.shape[1] or not far.any():
         return free[:, :0]
     constraints = rising[far] @ free
+    if (constraints @ (params @ free) > DIVERGED / 2).all():  # the fit's own direction settles it
+        return free
+    from scipy.optimize import linprog
+
     constraints = constraints[np.unique(constraints.round(9), axis=0, return_index=True)[1]]
     strict = np.zeros(len(constraints), dtype=bool)
     while not strict.all():

@@ -9,8 +9,9 @@ import numpy as np
 from modelreview.arrays import Floats
 from modelreview.model.count_likelihood import Counts
 from modelreview.model.design import Design
-from modelreview.model.likelihood import Likelihood, maximise
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.response import Response
+from modelreview.model.solver import maximise
 from modelreview.model.terms import SPLINE_NEEDS_VALUES, spline_bends
 from modelreview.prediction.equation import Equation
 

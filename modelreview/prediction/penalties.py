@@ -13,8 +13,9 @@ from modelreview.arrays import Floats, Mask
 from modelreview.errors import CannotCheck
 from modelreview.model.design import Design
 from modelreview.model.fit import Fit
-from modelreview.model.likelihood import MAX_HALVINGS, MAX_ITERATIONS, TOLERANCE, Likelihood
+from modelreview.model.likelihood import Likelihood
 from modelreview.model.passes import weighted_gram
+from modelreview.model.solver import MAX_HALVINGS, MAX_ITERATIONS, TOLERANCE
 from modelreview.prediction.resampling import folds
 
 LASSO_SHARES = {"ridge": 0.0, "lasso": 1.0, "elastic_net": 0.5}

@@ -229,17 +229,14 @@ class _Label:
     def constant(self) -> list[Cells]:
         sizes = self.tally.counts
         starts = self.tally.cumulative - sizes
-        return [cells for cells in self.columns if cells is not self.cells and self._fixes(cells, starts)]
+        allowed = (1 - TRAIT_AGREEMENT) * np.count_nonzero(sizes > 1)
+        pairs = starts[sizes > 1][: int(2 * allowed) + GLANCE_PAIRS]
+        firsts, seconds = self.order[pairs], self.order[pairs + 1]
+        gaps = np.array([cells.values[firsts] - cells.values[seconds] for cells in self.columns])
+        likely = (self.columns[at] for at in np.flatnonzero((np.abs(gaps) > 0).sum(axis=1) <= allowed))
+        return [cells for cells in likely if cells is not self.cells and self._fixes(cells, starts, allowed)]
 
-    def _fixes(self, cells: Cells, starts: Ints) -> bool:
-        repeated = self.tally.counts > 1
-        allowed = (1 - TRAIT_AGREEMENT) * np.count_nonzero(repeated)
-        pairs = starts[repeated][: int(2 * allowed) + GLANCE_PAIRS]
-        if (
-            np.count_nonzero(np.abs(cells.values[self.order[pairs]] - cells.values[self.order[pairs + 1]]) > 0)
-            > allowed
-        ):
-            return False
+    def _fixes(self, cells: Cells, starts: Ints, allowed: float) -> bool:
         values = cells.values[self.order]
         varying = np.count_nonzero(np.fmax.reduceat(values, starts) > np.fmin.reduceat(values, starts))
         return bool(varying <= allowed and np.fmax.reduce(values) > np.fmin.reduce(values))

@@ -10,6 +10,7 @@ import numpy as np
 from modelreview import words
 from modelreview.errors import CannotCheck, ReviewError
 from modelreview.model.fit import Fit
+from modelreview.model.threads import single_threaded
 from modelreview.plan import Plan
 from modelreview.results import plain
 from modelreview.reviewing import Source, review
@@ -39,6 +40,7 @@ class StepwiseDemo:
         return plain(self)
 
 
+@single_threaded()
 def stepwise_demo(
     data: Source,
     plan: Plan,

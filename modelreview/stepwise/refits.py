@@ -8,7 +8,7 @@ from scipy import special
 
 from modelreview.arrays import Floats, Ints, Mask
 from modelreview.model.fit import Fit
-from modelreview.model.likelihood import Solution, maximise
+from modelreview.model.solver import Solution, maximise
 from modelreview.stepwise.search import Candidates, Moves, Sample, Selected
 from modelreview.stepwise.sweeps import correlations, settle
 

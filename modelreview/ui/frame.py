@@ -28,9 +28,10 @@ def surround(step: Step) -> "Work | None":
     """Draw the steps, the question and the Back and Next buttons."""
     steps.depart()
     startup.keep_uploads_in_memory()
-    st.set_page_config(page_title=f"{step.name} · modelreview", page_icon="🩺")
-    st.html(STYLE)
     work = session.current()
+    # Checking an emoji loads Streamlit's whole catalogue of them, which the first screen should not wait for.
+    st.set_page_config(page_title=f"{step.name} · modelreview", page_icon="🩺" if work else None)
+    st.html(STYLE)
     reach = _furthest(work)
     with st.container(key="top", gap="xxsmall"):
         with st.container(key="steps", horizontal=True, gap=None, wrap=False):

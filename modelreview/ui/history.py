@@ -85,7 +85,7 @@ def _ask_which_row(work: Work, decision: RowDecision, place: int) -> None:
     table, plan = work.table, work.plan
     field = widgets.aside(work, f"held:{place}", min(decision.row, len(table.frame)))
     if row := field.number("Which row is this patient now?", min_value=1, max_value=len(table.frame), step=1):
-        cells = (f"{work.edited.column(name).label} {record.cell(work, row, name)}" for name in plan.variables)
-        text.say(f"{record.where(work, row)}: {', '.join(cells)}.")
+        cells = (f"{work.edited.column(name).label} {record.cell(work.edited, row, name)}" for name in plan.variables)
+        text.say(f"{record.where(work.analysis.cohort, row)}: {', '.join(cells)}.")
         release = partial(provenance.release, table, plan, decision, row)
         widgets.action("This is the same patient", lambda: work.decide(release()), f"release_{place}")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from modelreview import provenance
+from modelreview.cohort import Cohort
 from modelreview.decisions import RowStatus
 from modelreview.errors import ReviewError
 from modelreview.report.blocks import Grid
+from modelreview.tables import Table
 from modelreview.ui import blocks, text, widgets
 from modelreview.ui.work import Work
 
@@ -22,22 +24,22 @@ CHOICES: dict[RowStatus, str] = {
 }
 
 
-def where(work: Work, row: int) -> str:
-    patient = work.analysis.cohort.patient(row)
-    return f"Row {row} (line {work.edited.line(row)}" + f", patient {patient}" * bool(patient) + ")"
+def where(cohort: Cohort, row: int) -> str:
+    patient = cohort.patient(row)
+    return f"Row {row} (line {cohort.table.line(row)}" + f", patient {patient}" * bool(patient) + ")"
 
 
-def cell(work: Work, row: int, name: str) -> str:
-    table = work.edited
+def cell(table: Table, row: int, name: str) -> str:
     return table.column(name).unreadable.get(row) or table.column(name).show(table.frame.at[row, name])
 
 
 def buttons(work: Work, rows: Sequence[int], name: str | None, key: str) -> None:
     """A way into each of these rows' records, at this column."""
+    cohort = work.analysis.cohort
 
     def said(row: int) -> str:
-        place = where(work, row)
-        return f"{place}: {cell(work, row, name)}" if name else place
+        place = where(cohort, row)
+        return f"{place}: {cell(cohort.table, row, name)}" if name else place
 
     def open_record(row: int | None) -> None:
         work.aside["record"] = row and (row, name)
@@ -86,8 +88,8 @@ def _facts(work: Work, row: int, with_results: bool) -> None:
         blocks.show(work, f"record:{row}", lambda: record_blocks(work.analysis.review, row))
     else:
         columns = [cohort.table.column(other) for other in cohort.plan.variables]
-        cells = tuple((column.label, cell(work, row, column.name)) for column in columns)
-        blocks.draw(work, [Grid(where(work, row), ("Variable", "Recorded"), cells)], "record")
+        cells = tuple((column.label, cell(work.edited, row, column.name)) for column in columns)
+        blocks.draw(work, [Grid(where(work.analysis.cohort, row), ("Variable", "Recorded"), cells)], "record")
         text.say("Does it match the source record? Are the units right? Was the patient eligible?")
 
 

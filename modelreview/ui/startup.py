@@ -1,5 +1,6 @@
 """What is set up once for the whole server."""
 
+import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -8,7 +9,19 @@ from threading import Timer
 from starlette.formparsers import MultiPartParser
 
 FIRST_SCREEN_SECONDS = 0.5
-NEEDED_NEXT = ("modelreview.ui.opening", "modelreview.ui.forms.question")
+# What the steps would otherwise import while the user waits.
+NEEDED_LATER = (
+    "modelreview.ui.opening",
+    "modelreview.ui.forms.question",
+    "modelreview.ui.forms.study",
+    "modelreview.ui.forms.downloads",
+    "modelreview.ui.cards",
+    "modelreview.ui.history",
+    "statsmodels.discrete.discrete_model",
+    "streamlit.emojis",
+    "altair",
+    "networkx",
+)
 
 
 def keep_uploads_in_memory() -> None:
@@ -19,7 +32,13 @@ def keep_uploads_in_memory() -> None:
 @cache
 def warm_up() -> Timer:
     """Load the statistics libraries while the user looks for a file. Join this before importing them."""
-    loader = Timer(FIRST_SCREEN_SECONDS, lambda: [import_module(name) for name in NEEDED_NEXT])
+    loader = Timer(FIRST_SCREEN_SECONDS, _load)
     loader.daemon = True
     loader.start()
     return loader
+
+
+def _load() -> None:
+    for name in NEEDED_LATER:
+        import_module(name)
+    gc.freeze()  # the libraries are here to stay, so no later collection need search them; no file is open yet

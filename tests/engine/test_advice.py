@@ -196,3 +196,11 @@ def test_an_exposure_confined_to_one_cluster_is_an_alarm():
 def test_follow_up_time_as_a_covariate_is_a_leak():
     data = frame("veteran").assign(months=lambda d: d["time"] // 30)
     assert "outcome_in_predictor" in alarms(review(data, VETERANS.but(covariates=["months"])))
+
+
+def test_what_a_rule_works_out_is_among_the_checks():
+    data = frame("birth_weight").assign(bwt=lambda d: d["bwt"] + 8 * (d["age"] - 25) ** 2)
+    result = review(data, BIRTHS)
+    (curve,) = (each["curve"] for each in result.to_dict()["checks"]["follow_ups"] if each["rule"] == "curvature")
+    gain = 1 - curve["curved_error"] / curve["straight_error"]
+    assert curve["variable"] == "age" and f"error {gain:.0%} lower" in found(result, "curvature").saw

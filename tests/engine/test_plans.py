@@ -159,7 +159,7 @@ def test_a_yes_no_outcome_in_poisson_regression_gives_a_risk_ratio():
 
 
 def test_a_fit_that_does_not_converge_says_so_and_names_the_likely_column(monkeypatch):
-    monkeypatch.setattr("modelreview.model.likelihood.MAX_ITERATIONS", 1)
+    monkeypatch.setattr("modelreview.model.solver.MAX_ITERATIONS", 1)
     data = frame("veteran").replace({"age": {81: 810}})
     with pytest.raises(ReviewError, match=r"did not converge.*'age'"):
         review(data, VETERANS)

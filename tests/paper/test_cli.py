@@ -117,3 +117,12 @@ def test_the_wizard_is_private_whatever_the_environment(tmp_path):
 def test_flags_cannot_open_the_wizard_to_others(flags):
     with pytest.raises(cli.ReviewError, match="stay on this computer"):
         cli.streamlit_arguments(flags.split())
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_progress_is_shown_on_a_terminal_only(is_terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    assert cli.main(["check", BIRTHS, *MODEL, "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["rows_used"] == 189
+    assert ("Fitting the model" in err) == is_terminal and not err.rstrip("\r").rpartition("\r")[2].strip()

@@ -18,7 +18,7 @@ from modelreview.report.writers.images import inches_wide, to_png
 
 TEXT_INCHES = 6.3
 FIGURE_INCHES = (6.3, 7.5)  # the most that fits on a page with its legend
-FIGURE_PPI = 240  # 300 or more once a figure is shrunk to the page; drawing time grows with its square
+FIGURE_PPI = 201  # 300 once a figure of the usual width is shrunk to the page; drawing time grows with its square
 FIGURE_SHRINK = 0.8  # a chart is drawn for a screen, where its lettering is larger than a page needs
 LETTERS_ACROSS, CELL_MARGINS, LONGEST_WORD = 96, 4, 20  # in letters of a table's text
 SHORT_TABLE_ROWS = 20  # up to this many are kept on one page

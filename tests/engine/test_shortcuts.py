@@ -1,0 +1,96 @@
+"""What is done for speed must not change a result."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from shared_studies import LOW, ONE_OF_EACH_FAMILY, VETERANS, found, frame
+
+from modelreview import Plan, review
+from modelreview.checks import influence
+from modelreview.checks.curvature import Curvature
+from modelreview.checks.interaction import Interaction
+from modelreview.model import passes, risk_sets
+
+STUDIES = ONE_OF_EACH_FAMILY | {
+    "stratified": ("veteran", VETERANS.but(covariates=["karno", "age"], strata=["celltype"], errors="robust"))
+}
+
+
+def leaves(value):
+    if isinstance(value, dict | list):
+        return [leaf for item in (value.values() if isinstance(value, dict) else value) for leaf in leaves(item)]
+    return [value]
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_rows_taken_in_parts_give_the_same_review(study, monkeypatch):
+    name, plan = STUDIES[study]
+    data = frame(name)
+    if plan.time:
+        data["time"] = data["time"] // 30  # so that ties straddle the parts
+    whole = leaves(review(data, plan).to_dict())
+    for module in (passes, risk_sets):
+        monkeypatch.setattr(module, "PART_ROWS", 17)
+    close = [pytest.approx(leaf, rel=1e-5, abs=1e-8) if isinstance(leaf, float) else leaf for leaf in whole]
+    assert leaves(review(data, plan).to_dict()) == close
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_no_refit_pulls_further_than_was_allowed_for(study):
+    name, plan = STUDIES[study]
+    random, seen = np.random.default_rng(1), []
+    for _ in range(10):
+        data = frame(name)
+        for column in (plan.outcome, plan.exposures[0]):  # a weak, noisy relation leaves room for single rows
+            data[column] = random.permutation(data[column].to_numpy())
+        number = next((name for name in plan.covariates if data[name].nunique() > 10), None)
+        if number:
+            data.loc[random.integers(len(data)), number] *= 3
+            plan_now = plan.but(exposures=[number], covariates=[name for name in plan.predictors if name != number])
+        rows = review(data, plan_now if number else plan).evidence.get(influence.Influence).rows
+        seen += [(row.pull, row.most_pull) for row in rows if row.pull > 0.3]
+    assert seen and all(pull <= most * 1.001 for pull, most in seen)
+
+
+@pytest.mark.parametrize("study", ["logistic", "poisson", "cox"])
+def test_a_refit_has_the_limits_of_a_fresh_fit(study):
+    name, plan = STUDIES[study]
+    fit = review(frame(name), plan).fit
+    for covariate in plan.covariates:
+        (ours,) = fit.refit(fit.design.without([covariate])).answers
+        (fresh,) = review(frame(name), plan.but(**plan.dropping([covariate]))).fit.answers
+        assert_allclose([ours.ci_low, ours.ci_high], [fresh.ci_low, fresh.ci_high], atol=5e-6)
+
+
+@pytest.mark.parametrize("study", ["logistic", "cox"])
+def test_a_square_that_is_in_the_model_is_not_tested_again(study):
+    name, plan = STUDIES[study]
+    curvature = review(frame(name), plan.but(transforms={"age": "quadratic"})).evidence.get(Curvature)
+    (bend,) = (bend for bend in curvature.bends if bend.variable == "age")
+    assert (bend.square.df, bend.spline.df) == (0, 2)
+
+
+def test_an_extreme_value_does_not_spoil_a_score_test():
+    """R: coxph(Surv(time, status) ~ sex + age + z, init = c(coef(planned), 0), iter.max = 0)$score; z = age in men."""
+    data = frame("lung")
+    data.loc[6, "age"] *= 10_000
+    plan = Plan(outcome="status", event=2, time="time", exposures=["sex"], covariates=["age"])
+    (modifier,) = review(data, plan).evidence.get(Interaction).modifiers
+    assert modifier.test.statistic == pytest.approx(3.1980271, rel=1e-4)
+
+
+@pytest.mark.parametrize("study", ["logistic", "cox"])
+def test_separated_rows_give_no_evidence_of_an_interaction(study):
+    name, plan = STUDIES[study]
+    data = frame(name)
+    data["rare"] = data.index.isin(data.index[data[plan.outcome] == 0][::2][:8]).astype(int)
+    result = review(data, plan.but(covariates=[*plan.covariates, "rare"], errors="robust"))
+    tested = {modifier.covariate for modifier in result.evidence.get(Interaction).modifiers}
+    assert result.fit.is_separated and tested == set(plan.covariates)
+
+
+def test_an_answer_that_vanishes_without_one_row_is_not_called_steady():
+    data = frame("birth_weight")
+    data["ht"] = data.index.isin([*data.index[data["low"] == 0][:3], data.index[data["low"] == 1][0]]).astype(int)
+    finding = found(review(data, LOW.but(exposures=["ht"], covariates=["age"], categorical=[])), "influential_rows")
+    assert finding.level == "note" and "no finite estimate" in finding.changes
