@@ -117,7 +117,9 @@ class Fit:
             return changes
         for cluster in np.unique(clusters):
             others = clusters != cluster
-            solution = self.family.solve(self.basis.columns[others], self.design.response.take(others), self.params)
+            near = self.params - self.root @ changes[cluster] / others.mean()
+            columns = self.basis.columns.T.compress(others, axis=1).T
+            solution = self.family.solve(columns, self.design.response.take(others), near)
             if not solution.converged:
                 raise CannotCheck("the model has no finite estimate without one of the clusters")
             changes[cluster] = (self.params - solution.params) @ self.information @ self.root
