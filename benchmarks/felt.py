@@ -89,7 +89,7 @@ def _tasks(rows: int, folder: Path) -> dict[str, float]:
         "Python script": partial(scripts.python_script, result),
         "Saved review": partial(saved.save, read, decided),
     }
-    return {name: seconds(job, 1) for name, job in jobs.items()}
+    return {name: seconds(job) for name, job in jobs.items()}
 
 
 def wizard() -> Rows:
