@@ -1,6 +1,7 @@
 """Logistic regression, for an outcome that happened or did not, and Firth's version of it."""
 
 import warnings
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -98,9 +99,13 @@ class Firth(Logistic):
         # Rotated so that the contrast is the first coefficient; the penalty is the same in any basis.
         size = float(np.linalg.norm(contrast))
         model = _firth(columns @ np.column_stack([contrast / size, null_space(contrast[None, :])]), response)
+        low = high = p = np.nan
+        # Far from the estimate, sparse data can leave the library with no information to work from.
         with warnings.catch_warnings(action="ignore"):
-            low, high = model.conf_int(method="pl", features=0, max_iter=200, tol=1e-7)[0]
-            p = model.lrt(0).lrt_pvalues_[0]
+            with suppress(np.linalg.LinAlgError):
+                low, high = model.conf_int(method="pl", features=0, max_iter=200, tol=1e-7)[0]
+            with suppress(np.linalg.LinAlgError):
+                p = model.lrt(0).lrt_pvalues_[0]
         if not low < model.coef_[0] < high:  # the search for a limit went astray
             low = high = np.nan
         return float(low * size), float(high * size), float(chdtri(1, max(p, 1e-300)))

@@ -204,3 +204,12 @@ def test_what_a_rule_works_out_is_among_the_checks():
     (curve,) = (each["curve"] for each in result.to_dict()["checks"]["follow_ups"] if each["rule"] == "curvature")
     gain = 1 - curve["curved_error"] / curve["straight_error"]
     assert curve["variable"] == "age" and f"error {gain:.0%} lower" in found(result, "curvature").saw
+
+
+def test_a_firth_limit_that_cannot_be_found_is_withheld(monkeypatch):
+    def fail(*given, **named):
+        raise np.linalg.LinAlgError
+
+    monkeypatch.setattr("firthmodels.FirthLogisticRegression.conf_int", fail)
+    (answer,) = review(frame("birth_weight"), LOW.but(penalty="firth")).to_dict()["answers"]
+    assert answer["estimate"] > 0 and answer["p"] < 0.05 and answer["ci_low"] is answer["ci_high"] is None
