@@ -61,7 +61,7 @@ PLAN_FLAGS = [name for name in Plan.model_fields if name not in ("reading", "dec
 
 def command() -> int:
     """`main`, for a process of its own."""
-    # Importing the libraries makes a million lasting objects, which Python would search again and again for garbage.
+    # Importing the libraries makes many lasting objects, which Python would search again and again for garbage.
     gc.set_threshold(YOUNG_OBJECTS)
     status = main()
     gc.freeze()  # and once more on the way out

@@ -171,23 +171,27 @@ def _most_pulls(pulls: Pulls, places: Ints, remainder: Floats) -> Floats:
 
 
 def _rows(pulls: Pulls, places: Ints, spread: Floats) -> tuple[RowInfluence, ...]:
-    fit, deletion, own = pulls.fit, pulls.fit.deletion, spread[places]
+    fit, deletion = pulls.fit, pulls.fit.deletion
     remainder = _remainder(fit, places)
-    columns = (
-        fit.design.rows[places],
-        own,
-        deletion.standardised[places],
-        deletion.distance[places] / fit.rank,
-        pulls.of(places),
-        _most_pulls(pulls, places, remainder),
-        fit.design.response.y[places],
-        np.where(deletion.alone[places], np.nan, fit.held_out.expected[places]),
-        own / np.maximum(1 - own, 1e-12) > spread[largest(spread, 2)[-1]] * 2,
-        remainder,
-        np.full(len(places), pulls),
-        places,
+    first, most = pulls.of(places), _most_pulls(pulls, places, remainder)
+    runner_up = spread[largest(spread, 2)[-1]]
+    return tuple(
+        RowInfluence(
+            row=int(fit.design.rows[place]),
+            leverage=float(spread[place]),
+            residual=float(deletion.standardised[place]),
+            cook=float(deletion.distance[place]) / fit.rank,
+            first_pull=float(first[at]),
+            most_pull=float(most[at]),
+            observed=float(fit.design.response.y[place]),
+            expected=np.nan if deletion.alone[place] else float(fit.held_out.expected[place]),
+            extrapolates=bool(spread[place] / max(1 - spread[place], 1e-12) > runner_up * 2),
+            _remainder=float(remainder[at]),
+            _pulls=pulls,
+            _place=place,
+        )
+        for at, place in enumerate(places.tolist())
     )
-    return tuple(map(RowInfluence, *(column.tolist() for column in columns)))
 
 
 def _closed_form(fit: Fit, place: int, shifts: Floats) -> Refit:

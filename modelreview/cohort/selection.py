@@ -9,7 +9,7 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Mask
-from modelreview.cohort.editing import as_date, as_number, edit, matching
+from modelreview.cohort.editing import as_date, as_number, distinct, edit, matching
 from modelreview.decisions import Restriction, RowDecision
 from modelreview.errors import ReviewError
 from modelreview.plan import Plan
@@ -129,7 +129,7 @@ def _meets(table: Table, restriction: Restriction) -> Mask:
         return np.asarray(LIMITS[restriction.comparison](cells, limit), dtype=bool)
     for value in restriction.values:
         if column.kind == "text" and not matching(cells, column, [value]).any():
-            levels = words.listing(cells.dropna().unique().sort_values())
+            levels = words.listing(distinct(cells))
             raise ReviewError(f"No row has '{words.code(value)}' in '{column.name}'. Choose from {levels}.")
     named = matching(cells, column, restriction.values)
     return named if restriction.comparison == "is" else np.asarray(~named & cells.notna(), dtype=bool)

@@ -59,8 +59,9 @@ class Cox(Family):
         """Each event must rank at the top of its risk set. A chain of neighbours says so in one row per row."""
         sets = response.risk_sets
         leaders = columns[sets.tie_last_row]
-        censored = np.flatnonzero((response.y == 0) & (sets.first_tie < sets.end_tie))
-        over_censored = leaders[sets.first_tie[censored]] - columns[censored]
+        first_tie = sets.first_tie
+        censored = np.flatnonzero((response.y == 0) & (first_tie < sets.end_tie))
+        over_censored = leaders[first_tie[censored]] - columns[censored]
         over_later = (leaders[1:] - leaders[:-1])[sets.tie_stratum[1:] == sets.tie_stratum[:-1]]
         return np.concatenate([over_censored, over_later]), leaders[sets.tie] - columns[sets.events]
 

@@ -138,11 +138,10 @@ class Design:
 
     def in_order(self, family: Family) -> "Design":
         order = family.order(self.response)
-        return self if order is None else self.take(order).compact()
-
-    def compact(self) -> "Design":
-        """With its own copy of the values, for a design that will be read many times."""
-        return replace(self, values=dict(self.values))
+        if order is None:
+            return self
+        ordered = self.take(order)
+        return replace(ordered, values=dict(ordered.values))  # copied now, as it will be read many times
 
     def cells(self, name: str) -> pd.Series:
         """Any column of the table, for these rows and in their order."""

@@ -50,7 +50,7 @@ class Likelihood(ABC):
     def leverage_weight(self) -> Floats:
         return self.weight
 
-    @cached_property
+    @property
     def largest_share(self) -> Floats:
         """Where rows are compared with each other: the most that each makes up of any one comparison."""
         return np.zeros_like(self.eta)

@@ -56,7 +56,7 @@ class PartialLikelihood(Likelihood):
         """Rows share their risk sets, so the model has no hat matrix; R corrects nothing for leverage here."""
         return np.zeros_like(self.eta)
 
-    @cached_property
+    @property
     def largest_share(self) -> Floats:
         smallest = self.at_risk[self.sets.tie_starts].take(self.sets.first_tie, mode="clip")
         return np.minimum(self.risk / smallest, 1)

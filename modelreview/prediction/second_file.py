@@ -148,7 +148,7 @@ def _event(first: Design, cohort: Cohort) -> Value | None:
     name = cohort.plan.outcome
     old, new = first.cohort.table.column(name), cohort.table.column(name)
     levels = tuple(distinct(first.cells(name)))
-    cells = cohort.table.frame[name][cohort.used].drop_duplicates().sort_values()
+    cells = cohort.cells(name).drop_duplicates().sort_values()
     positions = _positions(old, levels, new, cells)
     if (positions < 0).any():
         raise ReviewError(

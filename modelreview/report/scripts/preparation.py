@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from modelreview import provenance, words
-from modelreview.cohort import Cohort, edit, matching
+from modelreview.cohort import Cohort, distinct, edit, matching
 from modelreview.cohort.editing import as_date, as_number
 from modelreview.decisions import Merge, Recorded, Restriction, Value
 from modelreview.report.scripts.source import Source, date_formats, number_style, positions, source_of
@@ -102,7 +102,7 @@ def _options(table: Table, name: str) -> dict[str, Any]:
 
 
 def _distinct(cells: pd.Series) -> tuple[Value, ...]:
-    return tuple(value for value in map(stored, cells.drop_duplicates().sort_values()) if value is not None)
+    return tuple(value for value in map(stored, distinct(cells)) if value is not None)
 
 
 def _because(what: str, decision: Recorded) -> str:

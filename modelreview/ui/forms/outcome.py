@@ -142,7 +142,7 @@ def read_back(work: Work) -> None:
         if event is None:
             text.say("We never guess this: the wrong one would turn the answer upside down.", "quiet")
         else:
-            cells = cohort.table.frame[plan.outcome][cohort.used]
+            cells = cohort.cells(plan.outcome)
             happened = int((cells == event).sum())
             rest = "had not by the end of their follow-up" if plan.time else "did not"
             text.say(f"Of the rows used, {happened:,} had the event and {len(cells) - happened:,} {rest}.")
