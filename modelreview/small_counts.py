@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from modelreview import words
 
 WITHHELD = "*"
+WITHHELD_NOTE = f"{WITHHELD} Withheld, as it is a small count or would let one be worked out."
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class SmallCounts:
     def cell(self, count: int) -> str:
         """For a table or a chart: <5."""
         return f"<{self.below}" if self.hides(count) else f"{count:,}"
+
+    def rounded(self, count: int) -> str:
+        """For a falling series, such as the numbers at risk, in which two neighbours can differ by a few."""
+        step = self.below or 1
+        return self.cell(count if self.hides(count) else step * round(count / step))
 
     def sum(self, *parts: int, noun: str = "", plural: str | None = None) -> str:
         """For a sentence: 12 patients, fewer than 5 patients, or 13 to 16 patients."""

@@ -225,7 +225,8 @@ def _arms(design: Design) -> tuple[Headcount, ...]:
     exposure = design.exposure
     values = np.where(design.is_imputed(exposure.name), np.nan, design.values[exposure.name])
     arms = [design.take(values == value) for value in exposure.groups] or [design]
-    return tuple(Headcount(_size(arm), arm.outcome.events if arm.outcome.event else None) for arm in arms)
+    has_events = design.outcome.event is not None or bool(design.cohort.plan.trials)
+    return tuple(Headcount(_size(arm), arm.outcome.events if has_events else None) for arm in arms)
 
 
 def _size(design: Design) -> int:

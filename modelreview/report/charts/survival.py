@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from modelreview.arrays import Floats
 from modelreview.report.charts.canvas import HEIGHT, Axis, Layer, Spec, draw, layer, round_ticks, wrapped
 from modelreview.report.charts.marks import LINE_HEIGHT
 from modelreview.small_counts import SmallCounts
@@ -32,12 +33,13 @@ def survival_chart(
         step = float(ticks[1]) / 2
         longest = step * math.ceil(longest / step)
     banded = with_bands and len(curves) <= BANDS_UP_TO
-    layers = [each for name, curve in curves.items() for each in _curve(name, curve, longest, banded, public)]
+    layers = [each for name, curve in curves.items() for each in _curve(name, curve, longest, banded, public, counts)]
     top: float = TABLE_TOP
     names = Layer("left text", [{"y": top, "text": "Number at risk", "bold": True}], in_pixels=True)
     for name, curve in curves.items():
         top += LINE_HEIGHT + 4
-        at_risk = list(map(counts.cell, curve.at_risk(ticks).tolist()))
+        at_first, *later = curve.at_risk(ticks).tolist()
+        at_risk = [counts.cell(at_first), *map(counts.rounded, later)]
         align, dx = np.where(ticks == 0, "left", "center"), np.where(ticks == 0, -6, 0)
         layers.append(layer("text", x=ticks, y=top, text=at_risk, align=align, dx=dx, in_pixels=True))
         lines = wrapped(name, LABEL_LETTERS, 2)
@@ -57,12 +59,16 @@ def _top(curves: Mapping[str, SurvivalCurve], banded: bool) -> float:
     return min(math.ceil(10 * highest + 0.01) / 10, 1)
 
 
-def _curve(name: str, curve: SurvivalCurve, longest: float, banded: bool, public: bool) -> list[Layer]:
+def _curve(
+    name: str, curve: SurvivalCurve, longest: float, banded: bool, public: bool, counts: SmallCounts
+) -> list[Layer]:
     times = np.unique(np.append(curve.times, 0))
     exact = len(times) <= MOST_STEPS and not public
     if not exact:
         times = np.linspace(0, longest, MOST_STEPS // 2 + 1)
         times = times[times <= curve.times[-1] + times[1]]
+    if counts.below:
+        times = _pooled_steps(curve, times, counts.below)
     falls, censored = curve.competing is None, curve.event == 0
     share, *limits = (1 - each if falls else each for each in curve.risk_at(times))
     low, high = np.sort(limits, axis=0)
@@ -72,3 +78,15 @@ def _curve(name: str, curve: SurvivalCurve, longest: float, banded: bool, public
         ticked = np.isin(times, curve.time[censored if curve.competing is None else censored & ~curve.competing])
         layers.append(layer("group ticks", x=times[ticked], y=share[ticked], group=name))
     return layers
+
+
+def _pooled_steps(curve: SurvivalCurve, times: Floats, fewest: int) -> Floats:
+    """The times at which to read the curve, so that no step, nor what is left after one, is of a few patients."""
+    ends = np.sort(curve.time[curve.event > 0])
+    followed = times[curve.at_risk(np.nextafter(times, np.inf)) >= fewest]
+    kept, drawn = [] if len(ends) and ends[0] <= 0 else [0.0], 0
+    for time, so_far in zip(followed.tolist(), ends.searchsorted(followed, "right").tolist(), strict=True):
+        if so_far == drawn or (so_far - drawn >= fewest and not 0 < len(ends) - so_far < fewest):
+            kept.append(time)
+            drawn = so_far
+    return np.array(kept)

@@ -84,6 +84,8 @@ def _grid(view: View, groups: Sequence[RiskGroup]) -> Grid:
     )
     headers = ("Group, by rising risk", words.capital(f"{noun_of(view.plan)}s"), "Events predicted", "Events observed")
     note = "Tenths of predicted risk. Patients with the same prediction stay together, so there can be fewer groups."
+    if len(rows) < len(groups):
+        note += " Groups with small counts are merged."
     if view.design.outcome.has_sampling_weights:
         note += " Counts are weighted, and scaled to the size of the sample."
     return Grid(view.named("Calibration table"), headers, rows, note)
@@ -133,12 +135,16 @@ def _shown(view: View, groups: Sequence[RiskGroup]) -> list[RiskGroup]:
     """For publication, a group too small to hide its patients joins its neighbour."""
     shown: list[RiskGroup] = []
     for group in groups:
-        if view.public and shown and min(shown[-1].rows, group.rows) < SMALLEST_GROUP:
+        while view.public and shown and (_is_too_small(view, shown[-1]) or _is_too_small(view, group)):
             last = shown.pop()
             sums = last.expected + group.expected, last.variance + group.variance
             group = RiskGroup(last.rows + group.rows, last.events + group.events, *sums)
         shown.append(group)
     return shown
+
+
+def _is_too_small(view: View, group: RiskGroup) -> bool:
+    return group.rows < SMALLEST_GROUP or view.counts.hides(group.events, group.rows - group.events)
 
 
 def _shares(groups: Sequence[RiskGroup]) -> tuple[Floats, Floats, Floats, Floats]:

@@ -6,11 +6,13 @@ from dataclasses import replace
 from modelreview import words
 from modelreview.checks.competing import Competition
 from modelreview.model.contrasts import Estimate
+from modelreview.model.outcome import Survival
 from modelreview.report.answer import scale
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import is_from_curves
 from modelreview.report.blocks import Blocks, Bullets, Grid, Heading
 from modelreview.report.checks.survival import rival_names
+from modelreview.report.paper.disclosure import has_few
 from modelreview.report.presentation import Panel, Passage, Presentation, Reply
 from modelreview.report.view import View, sentences
 
@@ -19,10 +21,13 @@ MOST_IN_TEXT = 2  # comparisons
 
 def _ratios(view: View, competition: Competition) -> dict[str, tuple[Estimate, ...]]:
     event = scale.event_name(view.answer)
+    outcome = view.design.outcome
+    assert isinstance(outcome, Survival)
+    are_few = view.public and has_few(view.review, view.design, outcome.ends_in_competing)
     named = {
         f"cause-specific hazard ratio for {event}": competition.cause_specific,
         f"subdistribution hazard ratio for {event}": competition.subdistribution,
-        f"cause-specific hazard ratio for {rival_names(view)}": competition.of_competitors,
+        f"cause-specific hazard ratio for {rival_names(view)}": () if are_few else competition.of_competitors,
     }
     return {name: estimates for name, estimates in named.items() if estimates}
 

@@ -15,10 +15,11 @@ from modelreview.report.blocks import Block, Figure, Grid
 from modelreview.report.charts import Axis, Entry, Spec, forest
 from modelreview.report.charts.shift import MOST_IN_LEGEND, shift_plot
 from modelreview.report.groups import groups_of
+from modelreview.report.paper.disclosure import has_a_rare_grade
 from modelreview.report.paper.suppression import hidden_levels, is_small
 from modelreview.report.presentation import NOT_DONE, Panel, Passage, Presentation, Reply
 from modelreview.report.view import View
-from modelreview.small_counts import WITHHELD
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 TOPIC = "proportional_odds"
 
@@ -73,14 +74,14 @@ def _count_table(view: View, outcome: Ordinal) -> Iterator[Grid]:
     grid = Grid.of_columns(
         words.capital(f"{view.answer.outcome} in each group, n (%)"),
         {scale.outcome_title(view.answer): _grades(outcome), **columns},
-        f"{WITHHELD} Withheld, as a count is small." if hidden.any() else "",
+        WITHHELD_NOTE if hidden.any() else "",
     )
     yield replace(grid, key="grades")
 
 
 def _supplement(view: View, outcome: Ordinal, odds: ProportionalOddsEvidence | None) -> Iterator[Grid]:
     yield from _count_table(view, outcome)
-    if odds:
+    if odds and not has_a_rare_grade(view.review):
         yield from _cut_table(view, odds)
 
 
@@ -97,7 +98,7 @@ def _in_groups(view: View, outcome: Ordinal) -> Iterator[str]:
 
 def _cuts(view: View, odds: ProportionalOddsEvidence) -> Iterator[Block]:
     answer, contrasts = view.answer, view.review.fit.contrasts
-    if not odds.cuts:
+    if not odds.cuts or (view.public and has_a_rare_grade(view.review)):
         return
 
     def entries() -> Iterator[Entry]:

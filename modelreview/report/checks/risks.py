@@ -12,6 +12,7 @@ from modelreview.model.outcome import Survival
 from modelreview.report.answer.method import curve_name, is_at_horizon
 from modelreview.report.answer.scale import event_name
 from modelreview.report.blocks import Blocks, Grid, Heading, Paragraph
+from modelreview.report.paper.disclosure import has_few_by, withheld_estimates
 from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 
@@ -41,8 +42,13 @@ def _blocks(view: View, risks: Risks | None) -> Blocks:
 
 def _for_the_paper(view: View, risks: Risks) -> Iterator[Grid]:
     mean_time = ", and restricted mean survival" if view.plan.measure == "rmst_difference" else ""
-    if risks.comparisons and (view.plan.measure or risks.comparisons[1:]):
+    if _published(view, risks) and (view.plan.measure or risks.comparisons[1:]):
         yield _grid(view, risks, f"Risk of {event_name(view.answer)}{_by(view, risks)}{mean_time}")
+
+
+def _published(view: View, risks: Risks) -> tuple[Risk, ...]:
+    is_withheld = withheld_estimates(view.review) or has_few_by(view.review, view.design, risks.horizon)
+    return () if is_withheld else risks.comparisons
 
 
 def _by(view: View, risks: Risks) -> str:
@@ -119,7 +125,8 @@ def _is_observed(view: View) -> bool:
 
 
 def _methods(view: View, risks: Risks) -> Iterator[str]:
-    sources, population = {risk.source for risk in risks.comparisons}, _population(view)
+    described = risks.comparisons if view.plan.measure else _published(view, risks)
+    sources, population = {risk.source for risk in described}, _population(view)
     if "odds" in sources and _is_observed(view):
         yield "Intervals for absolute risks, their difference and their ratio were by the delta method."
     elif "odds" in sources:
@@ -163,7 +170,7 @@ def _in_each_group(view: View, risks: Risks, risk: Risk, *, mean_time: bool = Fa
 
 def _behind_the_answer(view: View, risks: Risks) -> Iterator[str]:
     """At a horizon, these say more than rates do."""
-    for risk in risks.comparisons[:MOST_IN_TEXT] if is_at_horizon(view.answer) else ():
+    for risk in _published(view, risks)[:MOST_IN_TEXT] if is_at_horizon(view.answer) else ():
         yield f"{_in_each_group(view, risks, risk, mean_time=bool(risk.mean_times))}{view.see('risks', 'survival')}."
 
 
@@ -173,7 +180,7 @@ def _results(view: View, risks: Risks) -> Iterator[str]:
     is_given = (is_given or is_at_horizon(view.answer)) and view.plan.measure != "rmst_difference"
     cited = "" if is_at_horizon(view.answer) else view.see("risks")
     other = "ratio" if view.plan.measure == "risk_difference" else "difference"
-    for risk in risks.comparisons[:MOST_IN_TEXT]:
+    for risk in _published(view, risks)[:MOST_IN_TEXT]:
         value, interval = _figures(risk.difference, 100, _decimals(risk), "percentage points")
         if view.plan.measure == "risk_difference":
             value, interval = _figures(risk.ratio, 1, None)

@@ -1,7 +1,7 @@
 """The effect within subgroups: the forest plot, its table, and their sentences."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from modelreview import words
 from modelreview.advice import WEAK
@@ -13,6 +13,7 @@ from modelreview.report.charts import Entry, Spec
 from modelreview.report.groups import unrecorded_note
 from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 READING = (
     "Each point is an estimate, and its bar the 95% confidence interval. The dashed line is the overall estimate. "
@@ -29,16 +30,24 @@ def _reference_last(items: list[str]) -> list[str]:
     return items[1:] + items[:1]
 
 
-def _counts(arms: tuple[Headcount, ...]) -> list[str]:
+def _has_few(view: View, arms: Iterable[Headcount]) -> bool:
+    return view.counts.hides(*(count for arm in arms for count in (arm.events or 0, arm.size - (arm.events or 0))))
+
+
+def _counts(view: View, arms: tuple[Headcount, ...]) -> list[str]:
+    if _has_few(view, arms):
+        return [WITHHELD] * len(arms)
     return _reference_last([f"{a.size:,}" if a.events is None else f"{a.events:,}/{a.size:,}" for a in arms])
 
 
-def _group_counts(view: View, division: Division) -> list[list[str]]:
-    """A small count follows from the others and the totals, so all of a division's are withheld together."""
+def _is_withheld(view: View, subgroups: Subgroups, division: Division) -> bool:
+    """A small count follows from the others and the totals, or from its group's estimate, so they all go together."""
     arms = [arm for group in division.groups for arm in group.arms]
-    cells = [count for arm in arms for count in (arm.events or 0, arm.size - (arm.events or 0))]
-    is_withheld = view.counts.hides(*cells, division.unknown)
-    return [["withheld"] * len(group.arms) if is_withheld else _counts(group.arms) for group in division.groups]
+    for place, whole in enumerate(subgroups.arms):
+        parts = [group.arms[place] for group in division.groups]
+        events = (whole.events or 0) - sum(part.events or 0 for part in parts)
+        arms.append(Headcount(whole.size - sum(part.size for part in parts), events))  # in no subgroup
+    return _has_few(view, arms) or view.counts.hides(division.unknown)
 
 
 def _counted(subgroups: Subgroups) -> str:
@@ -63,7 +72,9 @@ def _title(view: View, division: Division) -> str:
     return f"{label} ({'planned' if division.planned else 'not planned'})"
 
 
-def _test(division: Division) -> str:
+def _test(view: View, subgroups: Subgroups, division: Division) -> str:
+    if _is_withheld(view, subgroups, division):
+        return "withheld"
     return words.p_value(division.interaction_p) if math.isfinite(division.interaction_p) else "not testable"
 
 
@@ -76,15 +87,25 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
             if len(contrasts) > 1:
                 entries.append(Entry(answer.fit.contrasts[which].title, style="heading"))
             entries.append(
-                scale.entry(answer, "Overall", answer.estimates[which], "main", " vs ".join(_counts(subgroups.arms)))
+                scale.entry(
+                    answer, "Overall", answer.estimates[which], "main", " vs ".join(_counts(view, subgroups.arms))
+                )
             )
             for division in subgroups.divisions:
                 entries.append(
-                    Entry(_title(view, division), text=f"Interaction: {_test(division)}", style="subheading")
+                    Entry(
+                        _title(view, division),
+                        text=f"Interaction: {_test(view, subgroups, division)}",
+                        style="subheading",
+                    )
                 )
                 entries += [
-                    scale.entry(answer, group.name, group.estimates[place], "plain", " vs ".join(counts))
-                    for group, counts in zip(division.groups, _group_counts(view, division), strict=True)
+                    Entry(group.name, text="Withheld (small counts)")
+                    if _is_withheld(view, subgroups, division)
+                    else scale.entry(
+                        answer, group.name, group.estimates[place], "plain", " vs ".join(_counts(view, group.arms))
+                    )
+                    for group in division.groups
                 ]
         return scale.plot(answer, entries)
 
@@ -99,13 +120,15 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
 def subgroup_grid(view: View, subgroups: Subgroups) -> Grid:
     answer, contrasts = view.answer, view.answer.of_first_exposure
     overall = (scale.cell(answer, answer.estimates[which]) for which in contrasts)
-    rows = [("Overall", *_counts(subgroups.arms), *overall, "")]
+    rows = [("Overall", *_counts(view, subgroups.arms), *overall, "")]
     blanks = ("",) * (len(subgroups.arms) + len(contrasts))
     for division in subgroups.divisions:
         p = words.p_number(division.interaction_p) if math.isfinite(division.interaction_p) else "not testable"
-        rows.append((_title(view, division), *blanks, p))
-        for group, counts in zip(division.groups, _group_counts(view, division), strict=True):
-            rows.append((INDENT + group.name, *counts, *scale.cells(answer, group.estimates), ""))
+        is_withheld = _is_withheld(view, subgroups, division)
+        rows.append((_title(view, division), *blanks, WITHHELD if is_withheld else p))
+        for group in division.groups:
+            cells = [*_counts(view, group.arms), *scale.cells(answer, group.estimates)]
+            rows.append((INDENT + group.name, *([WITHHELD] * len(cells) if is_withheld else cells), ""))
     effects = (
         f"{scale.effect_title(answer)}, {answer.fit.contrasts[which].comparison} (95% CI)" for which in contrasts
     )
@@ -117,7 +140,8 @@ def subgroup_grid(view: View, subgroups: Subgroups) -> Grid:
     ]
     note = f"Not recorded: {words.listing(unknown, len(unknown))}." if unknown else ""
     headers = ("Subgroup", *arms, *effects, "p for interaction")
-    note = sentences(note, _on_the_counts(view), "CI, confidence interval.")
+    starred = WITHHELD_NOTE if any(WITHHELD in row for row in rows) else ""
+    note = sentences(note, _on_the_counts(view), starred, "CI, confidence interval.")
     return Grid("Subgroup analyses", headers, tuple(rows), note, "subgroup table")
 
 
@@ -161,10 +185,13 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
 
 def _findings(view: View, subgroups: Subgroups) -> Iterator[str]:
     def listed(divisions: list[Division], last: str) -> str:
-        named = [f"{view.answer.label(each.column)} ({_test(each)} for interaction)" for each in divisions]
+        named = [
+            f"{view.answer.label(each.column)} ({_test(view, subgroups, each)} for interaction)" for each in divisions
+        ]
         return words.listing(named, len(named), last=last)
 
-    tested = [each for each in subgroups.divisions if math.isfinite(each.interaction_p)]
+    shown = [each for each in subgroups.divisions if not _is_withheld(view, subgroups, each)]
+    tested = [each for each in shown if math.isfinite(each.interaction_p)]
     differing = [each for each in tested if each.interaction_p < WEAK]
     if differing:
         yield f"The {view.answer.effect.name} varied with {listed(differing, 'and')}."
@@ -172,7 +199,7 @@ def _findings(view: View, subgroups: Subgroups) -> Iterator[str]:
             yield "Such a finding often arises by chance, and needs confirmation."
     if alike := [each for each in tested if each not in differing]:
         yield f"There was no clear evidence that the {view.answer.effect.name} varied with {listed(alike, 'or')}."
-    if untested := [view.answer.label(each.column) for each in subgroups.divisions if each not in tested]:
+    if untested := [view.answer.label(each.column) for each in shown if each not in tested]:
         yield f"The interaction with {words.listing(untested, len(untested))} could not be tested."
 
 

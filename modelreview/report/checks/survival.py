@@ -20,6 +20,7 @@ from modelreview.report.blocks import Blocks, Figure, Grid, Paragraph
 from modelreview.report.charts import Spec
 from modelreview.report.charts.survival import BANDS_UP_TO, survival_chart
 from modelreview.report.groups import EVERYONE, groups_of
+from modelreview.report.paper.disclosure import has_few_by
 from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 from modelreview.stats.survival import SAME_TIME, SurvivalCurve
@@ -95,6 +96,8 @@ def _median(view: View, curve: SurvivalCurve) -> str:
 def _figures(view: View, survival: FollowUp) -> Iterator[Figure]:
     if view.plan.picked_by_outcome:  # the curves would show risks that the study itself set
         return
+    if view.counts.below and view.counts.hides(*(int(curve.event.sum()) for curve in _curves(view, survival).values())):
+        return
     naming, event, variable = view.naming, event_name(view.answer), _split_by(view, survival)
     kind = f"Cumulative incidence of {event}" if view.plan.competing else "Kaplan-Meier curves"
 
@@ -118,6 +121,10 @@ def _reading(view: View, survival: FollowUp) -> str:
         return sentences(
             f"{curve_name(view.answer)} estimates, {_adjustment(view)}, with the numbers at risk.",
             "Shading is the pointwise 95% confidence interval." if is_banded else "",
+            f"To protect small counts, each step holds at least {below} events, the curves stop early, and the numbers "
+            f"at risk after the start are rounded to the nearest {below}."
+            if (below := view.counts.below)
+            else "",
             "Entry was delayed." if outcome.entry is not None else "",
             "The numbers at risk are not weighted." if outcome.weights is not None else "",
         )
@@ -213,6 +220,8 @@ def _incidence(view: View, survival: FollowUp) -> Iterator[str]:
     """In each group, the reference last. Where the answer is a risk, its own sentence gives them."""
     if not view.plan.competing or view.plan.picked_by_outcome or view.plan.measure:
         return
+    if has_few_by(view.review, survival.patients, survival.horizon):
+        return
     variable, curves = _split_by(view, survival), _curves(view, survival)
     named = {"": curve_of(_outcome(survival))}
     if variable and len(curves) == len(variable.groups):
@@ -227,7 +236,7 @@ def _incidence(view: View, survival: FollowUp) -> Iterator[str]:
             f"{event_name(view.answer)} at {moment(view.naming, survival.horizon)} was {figures}{view.see('survival')}."
         )
         if variable and len(named) > 1 and (imputed := int(survival.patients.is_imputed(variable.name).sum())):
-            yield f"These figures leave out the {imputed:,} with no recorded value of {variable.phrase}."
+            yield f"These figures leave out the {view.counts.sum(imputed)} with no recorded value of {variable.phrase}."
 
 
 PRESENTATION = Presentation(

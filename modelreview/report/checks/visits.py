@@ -6,13 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from modelreview import words
+from modelreview.arrays import Mask
 from modelreview.checks.visits import ByVisit
 from modelreview.model.outcome import Binary, LogContinuous
 from modelreview.report.answer import scale
 from modelreview.report.blocks import Block, Figure, Fold, Grid
 from modelreview.report.charts import Axis, Entry, Spec, draw, layer
+from modelreview.report.paper.suppression import hidden_levels
 from modelreview.report.presentation import Panel, Passage, Presentation, run
-from modelreview.report.view import View
+from modelreview.report.view import View, sentences
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 FEWEST_SHOWN = 3  # in a group at a visit; for a journal, a mean of fewer would give away their own values
 
@@ -24,6 +27,14 @@ def _summary(view: View) -> str:
     if outcome.time is not None:
         return f"Rate of {title}"
     return f"{'Geometric mean' if isinstance(outcome, LogContinuous) else 'Mean'} {title}"
+
+
+def _hidden(view: View, by_visit: ByVisit) -> Mask:
+    """For each visit. A share of a known number is a count, and the totals over all visits are printed too."""
+    means, sizes = (np.array([getattr(visit, field) for visit in by_visit.visits]) for field in ("means", "sizes"))
+    events = np.nan_to_num(means * sizes).round()
+    counts = np.hstack([events, sizes - events]) if isinstance(view.design.outcome, Binary) else sizes
+    return hidden_levels(counts, view.counts.below)
 
 
 def _means(view: View, by_visit: ByVisit) -> list[list[float]]:
@@ -41,7 +52,7 @@ def _shown(view: View, mean: float) -> str:
 
 def _means_figure(view: View, by_visit: ByVisit) -> Iterator[Figure]:
     groups, label = view.design.exposure.shown_groups, view.answer.column(by_visit.column).title
-    if not groups:
+    if not groups or _hidden(view, by_visit).any():  # a line with gaps would mislead
         return
 
     def spec() -> Spec:
@@ -107,21 +118,16 @@ def _grid(view: View, by_visit: ByVisit) -> Iterator[Grid]:
     answer, contrasts, column = view.answer, _contrasts(view, by_visit), view.answer.column(by_visit.column)
     if not (contrasts or view.design.exposure.shown_groups):
         return
-    rows = tuple(
-        (
-            visit.name,
-            *(
-                f"{'' if view.counts.hides(size) else _shown(view, mean)} (n = {view.counts.cell(size)})".strip()
-                for mean, size in zip(means, visit.sizes, strict=True)
-            ),
-            *scale.cells(answer, visit.estimates if contrasts else ()),
-        )
-        for visit, means in zip(by_visit.visits, _means(view, by_visit), strict=True)
-    )
+    rows, hidden = [], _hidden(view, by_visit)
+    for visit, means, is_hidden in zip(by_visit.visits, _means(view, by_visit), hidden, strict=True):
+        cells = [f"{_shown(view, mean)} (n = {n:,})".strip() for mean, n in zip(means, visit.sizes, strict=True)]
+        cells += scale.cells(answer, visit.estimates if contrasts else ())
+        rows.append((visit.name, *([WITHHELD] * len(cells) if is_hidden else cells)))
     effects = (f"{scale.effect_title(answer)}, {answer.fit.contrasts[c].comparison} (95% CI)" for c in contrasts)
     note = f"The groups' values are as observed; the {answer.effect.plural} are from the model. {_test(by_visit)}"
     headers = (*map(words.capital, (column.title, *view.design.exposure.shown_groups)), *effects)
-    yield Grid(f"{_summary(view)} by {column.phrase}", headers, rows, note if contrasts else "", "visits")
+    note = sentences(note if contrasts else "", WITHHELD_NOTE if hidden.any() else "")
+    yield Grid(f"{_summary(view)} by {column.phrase}", headers, tuple(rows), note, "visits")
 
 
 def _on_screen(view: View, by_visit: ByVisit) -> Iterator[Block]:

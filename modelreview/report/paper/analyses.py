@@ -13,6 +13,7 @@ from modelreview.report.answer.analyses import adjustment, population, weighting
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import method_title
 from modelreview.report.blocks import INDENT, Block, Blocks, Bullets, Callout, Grid
+from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates
 from modelreview.report.paper.methods import method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
 from modelreview.report.paper.prose import effect_name, paragraphs
@@ -23,7 +24,7 @@ from modelreview.report.paper.units import HeadCount
 from modelreview.report.study.decisions import planned_beside_current
 from modelreview.report.view import View
 from modelreview.reviewing import Review
-from modelreview.small_counts import WITHHELD
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 WHEN = {True: "(planned in the protocol)", False: "(not planned)", None: "[say whether it was planned in the protocol]"}
 # A plain analysis has no sentence that says it lacks these.
@@ -51,7 +52,9 @@ class OtherAnalyses:
     @cached_property
     def fitted(self) -> list[Reported]:
         return [
-            Reported(each.name, each.planned, anonymous(each.review)) for each in self.primary.secondary if each.review
+            Reported(each.name, each.planned, discreet(anonymous(each.review)))
+            for each in self.primary.secondary
+            if each.review
         ]
 
     def warnings(self) -> Blocks:
@@ -125,7 +128,8 @@ class OtherAnalyses:
         """Each with the key by which it is cited."""
         for each in self.fitted:
             tables = [sensitivity_table(each.review)]
-            if any(not d.is_shared and d.changes_model for d in each.review.plan.decisions):
+            was_changed = any(not d.is_shared and d.changes_model for d in each.review.plan.decisions)
+            if was_changed and can_show_first_plan(each.review):
                 tables += [b for b in planned_beside_current(each.review, public=True) if isinstance(b, Grid)]
             yield (
                 f"sensitivity of {each.name}",
@@ -162,8 +166,8 @@ class OtherAnalyses:
         )
         filled = [place for place in range(len(headers)) if any(row[place] for row in rows)]
         notes = [*map(_note, every), "Each p-value is for the adjusted estimate, where there is one."]
-        if any(WITHHELD in cell for row in rows for cell in row[1:3]):
-            notes.append(f"{WITHHELD} Withheld, as it has a small count or would reveal one.")
+        if any(WITHHELD in cell for row in rows for cell in row[1:]):
+            notes.append(WITHHELD_NOTE)
         comparison = f", for {contrast.phrase}" if is_one_comparison else ""
         return Grid(
             f"Primary and secondary analyses{comparison}",
@@ -192,7 +196,13 @@ def _rows(each: Reported, is_one_comparison: bool) -> Iterator[tuple[str, ...]]:
     title = (each.name if each.name.casefold() == outcome.casefold() else f"{each.name}: {outcome}") + described
     if not is_one_comparison:
         yield title, *[""] * 6
-    for contrast, crude, own in zip(review.fit.contrasts, review.crude, answer.estimates, strict=True):
+    withheld = withheld_estimates(review)
+    for which, (contrast, own) in enumerate(zip(review.fit.contrasts, answer.estimates, strict=True)):
+        figures = (
+            scale.cell(answer, review.crude[which] if both else own, unit=False),
+            scale.cell(answer, own, unit=False) if both else "",
+            words.p_number(own.p) if math.isfinite(own.p) else "",
+        )
         variable, counts = variables[contrast.variable], ["", ""]
         if variable.groups and not (contrast.within or contrast.period_end):
             results = seen.by_group(variable)
@@ -201,9 +211,7 @@ def _rows(each: Reported, is_one_comparison: bool) -> Iterator[tuple[str, ...]]:
             title if is_one_comparison else INDENT + words.capital(contrast.title),
             *counts,
             words.capital(effect_name(answer)) + (f", {answer.unit}" if answer.unit else ""),
-            scale.cell(answer, crude if both else own, unit=False),
-            scale.cell(answer, own, unit=False) if both else "",
-            words.p_number(own.p) if math.isfinite(own.p) else "",
+            *(WITHHELD if figure and which in withheld else figure for figure in figures),
         )
 
 

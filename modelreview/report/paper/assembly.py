@@ -11,9 +11,11 @@ from modelreview.report.paper import tables
 from modelreview.report.paper.analyses import OtherAnalyses
 from modelreview.report.paper.captions import Captions
 from modelreview.report.paper.consort import consort_grid
+from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates, withheld_notice
 from modelreview.report.paper.flow import flow_figure
 from modelreview.report.paper.limitations import limitations
 from modelreview.report.paper.methods import methods
+from modelreview.report.paper.outcomes import observed
 from modelreview.report.paper.replies import replies
 from modelreview.report.paper.results import abstract, rest_of_the_supplement, results
 from modelreview.report.paper.sensitivity import sensitivity_figure, sensitivity_table
@@ -35,6 +37,7 @@ PREFACE = (
     "The manuscript comes first, then its supplement, and last some notes that are not for submission. Text in square "
     "brackets is for you to complete. No patient is named, and no patient's values are listed."
 )
+MADE_FROM_THE_ANSWER = ("curves", "design", "further", "diagnostics")  # and so withheld with any of it
 
 
 def paper_title(review: Review) -> str:
@@ -49,13 +52,14 @@ def paper_title(review: Review) -> str:
 
 def paper_blocks(review: Review, *, external: External | None = None) -> Blocks:
     """With no patient's ID or row-level value."""
-    review = anonymous(review)
+    review = discreet(anonymous(review))
     others = OtherAnalyses(review)
     captions = _exhibits(View(review, public=True), external, others)
     view = View(review, public=True, cited=captions)
     return [
         Heading(paper_title(review), 1),
         *standing_blocks(review),
+        *withheld_notice(review),
         *others.warnings(),
         Paragraph(PREFACE, "quiet"),
         Heading("Results, for the abstract"),
@@ -78,10 +82,7 @@ def paper_blocks(review: Review, *, external: External | None = None) -> Blocks:
         *(block for block in (external_blocks(external) if external else []) if not isinstance(block, Grid | Figure)),
         Heading("Reporting checklist"),
         *_checklist(view, external),
-        Heading("Replies to reviewers"),
-        *replies(view),
-        Heading("What was checked"),
-        tables.checks(review),
+        *_checks(view),
     ]
 
 
@@ -96,8 +97,6 @@ def _exhibits(view: View, external: External | None, others: OtherAnalyses) -> C
         "curves": curve_figures(review, public=True) if review.fit.contrasts else [],
         "design": shown_in(Panel.MAIN, view),
     }
-    for key, blocks in main.items():
-        captions.add(key, blocks)
     supplementary: dict[str, Iterable[Block | None]] = {
         "diagram": [diagram_figure(review.cohort, public=True)],
         "decisions": [decisions_grid(review)],
@@ -105,15 +104,24 @@ def _exhibits(view: View, external: External | None, others: OtherAnalyses) -> C
         "coefficients": [tables.covariates(review)],
         "size": [size_table(review)],
         "sensitivity": [sensitivity_table(review), sensitivity_figure(review)],
-        "planned": planned_beside_current(review, public=True),
+        "planned": planned_beside_current(review, public=True) if can_show_first_plan(review) else [],
         **dict(others.supplement()),
         "further": shown_in(Panel.SUPPLEMENT, view),
         "diagnostics": diagnostics(view),
         "software": [software_grid(review)],
     }
-    for key, blocks in supplementary.items():
-        captions.add(key, blocks, supplementary=True)
+    left_out = MADE_FROM_THE_ANSWER if withheld_estimates(review) else ()
+    for key, blocks in (main | supplementary).items():
+        if key not in left_out:
+            captions.add(key, blocks, supplementary=key in supplementary)
     return captions
+
+
+def _checks(view: View) -> Blocks:
+    """The replies quote counts of events, and which checks could be made depends on them."""
+    if withheld_estimates(view.review) or observed(view.review).withholds():
+        return []
+    return [Heading("Replies to reviewers"), *replies(view), Heading("What was checked"), tables.checks(view.review)]
 
 
 def _checklist(view: View, external: External | None) -> Blocks:

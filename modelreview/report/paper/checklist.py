@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from modelreview.report.blocks import Grid
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.table_one import characteristics
 from modelreview.report.view import View
@@ -54,4 +55,6 @@ def further_analyses(view: View) -> Status:
 
 
 def estimate(view: View, otherwise: Status) -> Status:
+    if withheld_estimates(view.review):
+        return OPEN, "An estimate is withheld, as it would reveal a small count."
     return otherwise if all(each.exists for each in view.answer.estimates) else (OPEN, "An estimate is not finite.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from modelreview import words
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.prose import paragraphs
 from modelreview.report.paper.standing import declared
 from modelreview.report.paper.units import rows_are_patients
@@ -16,7 +17,7 @@ NOTABLE_LOSS = 0.05  # of those eligible, to missing values
 def limitations(view: View, external: External | None) -> list[str]:
     said = [
         *(finding.as_limitation for finding in declared(view.review)),
-        *written_in(Passage.LIMITATIONS, view),
+        *(() if withheld_estimates(view.review) else written_in(Passage.LIMITATIONS, view)),
         *_of_the_design(view, external),
     ]
     return paragraphs([*said, "[Add the limitations of the study's conduct, its measurements and its setting.]"])

@@ -15,6 +15,7 @@ from modelreview.report.answer.scale import event_name
 from modelreview.report.checks import missing
 from modelreview.report.checks.adjustment import selection
 from modelreview.report.paper import software
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.prose import named, paragraphs
 from modelreview.report.paper.sensitivity import analyses
 from modelreview.report.prediction import External, prediction_methods
@@ -150,7 +151,7 @@ def _checking(view: View) -> Iterator[str]:
     ]
     if clauses := [each.clause for each in sorted(done, key=lambda each: TOPICS.index(each.topic))]:
         yield f"We examined {words.listing(clauses, len(clauses))}."
-    if analyses(review):
+    if analyses(review) and not withheld_estimates(review):
         yield "Sensitivity analyses were set by the software, and not by a protocol; all are reported."
     used = words.listing(f"{name} {release}" for name, release in software.credited(review).items())
     yield f"Analyses were run in modelreview {version('modelreview')}, with {used}{view.see('software')}."

@@ -11,11 +11,13 @@ import numpy as np
 from modelreview import words
 from modelreview.arrays import Floats, Mask
 from modelreview.checks.changing_exposure import ChangingExposure
+from modelreview.model.contrasts import Contrast
 from modelreview.model.outcome import Continuous, Count, LogContinuous, Outcome, Survival
 from modelreview.model.terms import PERIOD_END, Variable
+from modelreview.report.answer.method import is_at_horizon
 from modelreview.report.answer.scale import event_name
 from modelreview.report.groups import unrecorded_note
-from modelreview.report.paper.suppression import hidden_levels
+from modelreview.report.paper.suppression import hidden_levels, is_small
 from modelreview.report.paper.table_lines import summary_decimals
 from modelreview.report.paper.units import HeadCount
 from modelreview.reviewing import Review
@@ -46,6 +48,7 @@ class Observed:
     def __init__(self, review: Review) -> None:
         self.review, self.design, self.outcome = review, review.fit.design, review.fit.design.outcome
         self.naming, self.event = review.cohort.naming, event_name(review.answer)
+        self.below = review.cohort.plan.suppress_below
 
     def of(self, rows: Mask) -> GroupResult:
         return GroupResult((f"{self.size(rows):,}",), "")
@@ -53,6 +56,10 @@ class Observed:
     def counts(self, rows: Mask) -> tuple[float, ...]:
         """Those that a result gives away, and that add up over groups."""
         return (self.size(rows),)
+
+    def telling_counts(self, rows: Mask) -> tuple[float, ...]:
+        """Those of the counts that set an estimate and the width of its interval."""
+        return self.counts(rows)
 
     def size(self, rows: Mask) -> int:
         return self.design.take(rows).observations
@@ -63,23 +70,51 @@ class Observed:
 
     def by_group(self, variable: Variable) -> dict[float, GroupResult]:
         """For each of its `groups`, among those whose group was recorded."""
-        recorded = self.design.cells(variable.name).notna().to_numpy() | (
-            variable.name not in self.review.cohort.imputed
-        )
-        members = [self.everyone & recorded & (self.design.values[variable.name] == at) for at in variable.groups]
-        counts = np.array([self.counts(rows) for rows in (*members, self.everyone & ~recorded)])
-        hidden = hidden_levels(counts, self.review.cohort.plan.suppress_below)
+        members = self._members(variable)
         return {
             at: self._withheld() if is_hidden else self.of(rows)
-            for at, rows, is_hidden in zip(variable.groups, members, hidden, strict=False)
+            for at, rows, is_hidden in zip(variable.groups, members, self._hidden(members), strict=False)
         }
 
+    def _members(self, variable: Variable) -> list[Mask]:
+        """The rows in each of its groups, and last those in none."""
+        is_complete = variable.name not in self.review.cohort.imputed
+        recorded = self.everyone & (self.design.cells(variable.name).notna().to_numpy() | is_complete)
+        members = [recorded & (self.design.values[variable.name] == at) for at in variable.groups]
+        return [*members, self.everyone & ~recorded] if members else [self.everyone]
+
+    def _hidden(self, members: list[Mask]) -> Mask:
+        """At least those that Table 1 withholds, whatever its columns and however it breaks ties."""
+        counts, sizes = np.array([*map(self.counts, members)]), np.array([[self.size(rows)] for rows in members])
+        in_table_one = hidden_levels(counts, self.below) | hidden_levels(sizes, self.below)
+        joined = in_table_one & ~np.array([is_small(level, self.below) for level in counts])
+        return hidden_levels(counts, self.below, in_table_one | np.isin(sizes[:, 0], sizes[joined]))
+
+    def is_betrayed_by(self, contrast: Contrast) -> bool:
+        """Whether its estimate would give away a count that is withheld."""
+        if not self.below:
+            return False
+        variable = self.design.variables[contrast.variable]
+        members = self._members(variable)
+        if any(is_small(np.array([*self.telling_counts(rows), self.size(rows)]), self.below) for rows in members):
+            hidden = dict(zip(variable.groups, self._hidden(members), strict=False))
+            if hidden.get(contrast.low, True) or hidden.get(contrast.high, True):
+                return True
+        parts = {name: at for name, at in contrast.within if name != PERIOD_END and self.design.variables[name].groups}
+        if contrast.period_end is not None and PERIOD_END in self.design.values:
+            parts[PERIOD_END] = contrast.period_end
+        return any(self._is_a_hidden_part(members, self.design.values[name], at) for name, at in parts.items())
+
+    def _is_a_hidden_part(self, members: list[Mask], values: Floats, at: float) -> bool:
+        parts = np.unique(values)
+        counts = [[n for rows in members for n in self.telling_counts(rows & (values == part))] for part in parts]
+        return bool(hidden_levels(np.array(counts), self.below)[parts == at].any())
+
     def overall(self) -> GroupResult:
-        is_hidden = hidden_levels(np.array([self.counts(self.everyone)]), self.review.cohort.plan.suppress_below)[0]
-        return self._withheld() if is_hidden else self.of(self.everyone)
+        return self._withheld() if self._hidden([self.everyone])[0] else self.of(self.everyone)
 
     def withholds(self) -> bool:
-        if not self.review.cohort.plan.suppress_below:
+        if not self.below:
             return False
         grouped = [v for name, v in self.design.variables.items() if name in self.review.answer.exposures and v.groups]
         results = [self.overall(), *(result for variable in grouped for result in self.by_group(variable).values())]
@@ -173,7 +208,20 @@ class ObservedRates(Observed):
         return part
 
     def counts(self, rows: Mask) -> tuple[float, ...]:
-        return (self.outcome.take(rows).events,)
+        """Beside the number of patients, the events give the number who had none."""
+        events = self.outcome.take(rows).events
+        return (events, self.size(rows) - events) if self._has_one_row_each else (events,)
+
+    @cached_property
+    def _has_one_row_each(self) -> bool:
+        is_whole = self.design.size == self.review.fit.design.size and self.review.cohort.plan.row_is != "interval"
+        return is_whole and isinstance(self.outcome, Survival)
+
+    def telling_counts(self, rows: Mask) -> tuple[float, ...]:
+        events, horizon = self.outcome.take(rows).events, self.review.cohort.plan.horizon
+        if not (horizon and is_at_horizon(self.review.answer) and self.outcome.time is not None):
+            return (events,)
+        return events, self.outcome.take(rows & (self.outcome.time <= horizon)).events
 
     def of(self, rows: Mask) -> GroupResult:
         part, times = self.outcome.take(rows), self.times[rows] / self.divisor

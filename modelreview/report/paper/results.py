@@ -12,6 +12,7 @@ from modelreview.model.terms import Variable
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import is_at_horizon
 from modelreview.report.paper.captions import Captions
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.flow import exposure_groups
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed, person_times
 from modelreview.report.paper.prose import effect_name, paragraphs
@@ -93,12 +94,12 @@ def _excluded(counter: HeadCount, parts: list[int]) -> str:
 def _by_group(view: View) -> Iterator[str]:
     """In a design's own words, unless they might give a count that the table withholds."""
     seen = observed(view.review)
-    own = [] if seen.withholds() else list(written_in(Passage.GROUPS, view))
+    own = [] if seen.withholds() or withheld_estimates(view.review) else list(written_in(Passage.GROUPS, view))
     yield from own or seen.sentences()
 
 
 def _further(view: View, captions: Captions) -> Iterator[str]:
-    if view.plan.purpose == "effect":
+    if view.plan.purpose == "effect" and not withheld_estimates(view.review):
         yield from written_in(Passage.RESULTS, view)
     yield from (f"{name} shows {words.lower(title)}." for name, title in captions.cite_the_rest(supplementary=False))
 
@@ -114,17 +115,18 @@ def _answer(view: View) -> Iterator[str]:
         yield from estimate_sentences(view)
     if "curves" in view.cited:
         yield f"The association across the whole range is shown in {view.cited['curves']}."
-    yield from _joint_tests(review)
+    if not withheld_estimates(review):
+        yield from _joint_tests(review)
 
 
 def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
     review, answer, contrasts = view.review, view.answer, view.review.fit.contrasts
     both, effect = is_adjusted(review), effect_name(answer)
-    figures = []
-    for contrast, own in zip(contrasts, answer.estimates, strict=True):
+    figures, withheld = [], withheld_estimates(review)
+    for which, (contrast, own) in enumerate(zip(contrasts, answer.estimates, strict=True)):
         asides = [words.p_value(own.p)] if math.isfinite(own.p) else []
         asides += [view.cited["estimates"]] if contrast is contrasts[-1] and not briefly else []
-        figures.append(answer.full(own, *asides))
+        figures.append("withheld (to protect a small count)" if which in withheld else answer.full(own, *asides))
     lead, variable = f"the {'adjusted ' if both else ''}{effect}", view.design.variables[contrasts[0].variable]
     pairs = list(zip(contrasts, figures, strict=True))
     if len(contrasts) > 1 and all(c.variable == variable.name and not (c.within or c.period_end) for c in contrasts):
@@ -135,7 +137,7 @@ def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
         yield f"For {high}, compared with {low}, {lead} was {figures[0]}."
     else:
         yield from (f"{words.capital(lead)} for {contrast.phrase} was {figure}." for contrast, figure in pairs)
-    if len(contrasts) == 1 and both and not briefly:
+    if len(contrasts) == 1 and both and not (briefly or withheld):
         yield f"Unadjusted, it was {answer.full(review.crude[0])}."
 
 

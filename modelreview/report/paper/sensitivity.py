@@ -10,10 +10,11 @@ from modelreview.model.analysis import Refit
 from modelreview.report.answer import scale
 from modelreview.report.blocks import INDENT, Figure, Grid
 from modelreview.report.charts import Entry, Spec
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.prose import effect_heading, effect_name
 from modelreview.report.view import View, analysed
 from modelreview.reviewing import Review
-from modelreview.small_counts import WITHHELD
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 MAIN = "Main analysis"
 RELATED = "Related estimates, which answer a different question"
@@ -34,10 +35,13 @@ def _name(refit: Refit) -> str:
 def sensitivity_table(review: Review) -> Grid | None:
     answer, contrasts, refits = review.answer, review.fit.contrasts, analyses(review)
     related = [refit for refit in review.stress_tests if refit.is_of_a_part and not refit.failure]
-    if not (refits or related):
+    withheld = withheld_estimates(review)
+    if not (refits or related) or len(withheld) == len(answer.estimates):
         return None
     rows, indent = list[tuple[str, ...]](), INDENT if len(contrasts) > 1 else ""
     for which, planned in enumerate(answer.estimates):
+        if which in withheld:
+            continue
         if indent:
             rows.append((words.capital(contrasts[which].phrase), "", ""))
         rows.append((indent + MAIN, f"{review.fit.design.observations:,}", scale.cell(answer, planned, unit=False)))
@@ -56,7 +60,7 @@ def sensitivity_table(review: Review) -> Grid | None:
     notes += [f"The {effect_name(answer)} is for {contrasts[0].phrase}."] if len(contrasts) == 1 else []
     notes.append("CI, confidence interval." if contrasts else f"{HELD_OUT} {review.fit.design.outcome.explained_note}")
     if any(row[1] == WITHHELD for row in rows):
-        notes.append(f"{WITHHELD} Withheld, as it would reveal a small count.")
+        notes.append(WITHHELD_NOTE)
     headers = ("Analysis", "n", effect_heading(answer) if contrasts else scale.effect_title(answer))
     return Grid("Sensitivity analyses", headers, tuple(rows), " ".join(notes), "sensitivity")
 
@@ -65,6 +69,8 @@ def sensitivity_figure(review: Review) -> Figure | None:
     answer, contrasts = review.answer, review.fit.contrasts
     refits = [refit for refit in analyses(review) if not refit.failure]
     if len(refits) < FEWEST_DRAWN - 1 or not 0 < len(contrasts) * (len(refits) + 1) <= MOST_DRAWN:
+        return None
+    if withheld_estimates(review):
         return None
 
     def spec() -> Spec:
@@ -86,11 +92,12 @@ def robustness(view: View) -> Iterator[str]:
     done = [refit for refit in analyses(review) if not refit.failure]
     values = sorted((r.estimates[0] for r in done if r.estimates[0].exists), key=lambda estimate: estimate.estimate)
     tests = "one sensitivity analysis" if len(done) == 1 else f"{words.spelt(len(done))} sensitivity analyses"
-    if values and len(values) == len(done) and len(review.fit.contrasts) == 1 and answer.estimates[0].exists:
+    has_one = len(review.fit.contrasts) == 1 and answer.estimates[0].exists and not withheld_estimates(review)
+    if values and len(values) == len(done) and has_one:
         low, high = answer.value(values[0]), answer.value(values[-1])
         span = words.span(answer.numbers(values[0])[0] if answer.unit and low != high else low, high)
         yield f"In {tests}, the {effect_name(answer)} {span}{view.see('sensitivity', 'forest')}."
-    elif done:
+    elif done and "sensitivity" in view.cited:
         yield f"We ran {tests}{view.see('sensitivity', 'forest')}."
     elif "sensitivity" in view.cited:
         yield f"{view.cited['sensitivity']} gives related estimates."

@@ -22,14 +22,16 @@ def declared(review: Review, topics: Collection[str] | None = None) -> list[Find
 
 
 def author_notes(review: Review) -> Blocks:
-    notes = [] if alarms(review) else verdict_blocks(review)
-    if below := review.cohort.plan.suppress_below:
-        text = (
-            f"Counts below {below} are withheld, and a total that holds one is given as a range. An unadjusted ratio "
-            "or the steps of a curve can still betray a count, so check those against your registry's rules."
-        )
-        notes.append(Callout("Small counts", text, "caution"))
-    return notes
+    if not (below := review.cohort.plan.suppress_below):
+        return [] if alarms(review) else verdict_blocks(review)
+    text = (
+        f"Counts below {below} are withheld, with the estimates, percentages and figures that would give one back, and "
+        "a total that holds one is given as a range. The verdict may quote such an estimate, so read it in step 7. "
+        "Anything that you add from the screen, or publish from the same data, needs its own check."
+    )
+    if review.cohort.plan.purpose == "prediction":
+        text += " The model's equation is given whole, so merge any category that Table 1 withholds."
+    return [Callout("Small counts", text, "caution")]
 
 
 def standing_blocks(review: Review) -> Blocks:

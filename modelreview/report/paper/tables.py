@@ -13,11 +13,12 @@ from modelreview.report.answer.method import is_at_horizon, method_title
 from modelreview.report.answer.plain import period
 from modelreview.report.blocks import INDENT, Grid
 from modelreview.report.groups import unrecorded_note
+from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.outcomes import Observed, ObservedRates, observed
 from modelreview.report.paper.prose import effect_heading, named
 from modelreview.report.paper.units import HeadCount
 from modelreview.reviewing import Review
-from modelreview.small_counts import WITHHELD
+from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 
 def overall_p(review: Review, name: str) -> float:
@@ -31,9 +32,9 @@ def estimates(review: Review) -> Grid | None:
     answer, fit, plan = review.answer, review.fit, review.cohort.plan
     if not fit.contrasts:
         return None
-    seen, both = observed(review), is_adjusted(review)
+    seen, both, withheld = observed(review), is_adjusted(review), withheld_estimates(review)
     variables = [fit.design.variables[name] for name in dict.fromkeys(c.variable for c in fit.contrasts)]
-    rows = tuple(row for variable in variables for row in _rows(review, seen, variable))
+    rows = tuple(row for variable in variables for row in _rows(review, seen, variable, withheld))
     kinds = ["Unadjusted", "Adjusted"] if both else [""]
     headers = ("", *seen.headers, *(effect_heading(answer, kind) for kind in kinds), "p")
     notes = [f"{words.capital(method_title(answer))}, in {HeadCount(review).tally(review.cohort.used)}."]
@@ -47,46 +48,46 @@ def estimates(review: Review) -> Grid | None:
         notes.append(f"Stratified by {named(review, plan.strata)}.")
     if both:
         notes.append("The p-values are for the adjusted estimates.")
-    if any(variable.groups and math.isfinite(overall_p(review, variable.name)) for variable in variables):
+    if any(row[-1] and not any(row[1:-1]) for row in rows):
         notes.append("The p-value beside a variable's name tests all of its groups together.")
     notes.append(unrecorded_note(review, variables))
     if any(WITHHELD in row for row in rows):
-        notes.append(f"{WITHHELD} Withheld, as it has a count below {plan.suppress_below} or would reveal one.")
+        notes.append(WITHHELD_NOTE)
     caption = words.capital(scale.event_name(answer))
     caption += f" by {answer.labels(plan.exposures)}" if plan.purpose == "effect" else " by each variable"
     caption += f", with {answer.effect.plural}"
     return Grid(caption, headers, rows, " ".join(filter(None, [*notes, seen.note, "CI, confidence interval."])))
 
 
-def _rows(review: Review, seen: Observed, variable: Variable) -> Iterator[tuple[str, ...]]:
+def _rows(review: Review, seen: Observed, variable: Variable, withheld: set[int]) -> Iterator[tuple[str, ...]]:
     """Once for each period. Their counts would give away any that the totals withhold, and so are then left out."""
     own = {which: c for which, c in enumerate(review.fit.contrasts) if c.variable == variable.name}
     for end in dict.fromkeys(contrast.period_end for contrast in own.values()):
         part = {which: c for which, c in own.items() if c.period_end == end}
         if end is None or not isinstance(seen, ObservedRates):
-            yield from _compared(review, seen, variable, part)
+            yield from _compared(review, seen, variable, part, withheld)
             continue
-        rows = _compared(review, seen.in_period(end), variable, part)
+        rows = _compared(review, seen.in_period(end), variable, part, withheld)
         blank, rest = ("",) * len(seen.headers), 1 + len(seen.headers)
         yield from ((row[0], *blank, *row[rest:]) if review.cohort.plan.suppress_below else row for row in rows)
 
 
 def _compared(
-    review: Review, seen: Observed, variable: Variable, own: dict[int, Contrast]
+    review: Review, seen: Observed, variable: Variable, own: dict[int, Contrast], withheld: set[int]
 ) -> Iterator[tuple[str, ...]]:
     answer, blank = review.answer, ("",) * len(seen.headers)
     kinds = [review.crude, answer.estimates] if is_adjusted(review) else [answer.estimates]
 
     def figures(which: int) -> tuple[str, ...]:
-        p = answer.estimates[which].p
-        return *(scale.cell(answer, kind[which], unit=False) for kind in kinds), "" if math.isnan(
-            p
-        ) else words.p_number(p)
+        if which in withheld:
+            return (WITHHELD,) * (len(kinds) + 1)
+        cells, p = (scale.cell(answer, kind[which], unit=False) for kind in kinds), answer.estimates[which].p
+        return *cells, "" if math.isnan(p) else words.p_number(p)
 
     if not variable.groups:
         yield from ((words.capital(c.phrase), *seen.overall().cells, *figures(which)) for which, c in own.items())
         return
-    p, nothing = overall_p(review, variable.name), ("",) * len(kinds)
+    p, nothing = math.nan if withheld & own.keys() else overall_p(review, variable.name), ("",) * len(kinds)
     title = ", ".join(filter(None, [variable.label, period(answer, next(iter(own.values())))]))
     yield words.capital(title), *blank, *nothing, words.p_number(p) if math.isfinite(p) else ""
     is_plain = len(own) == len(variable.groups) - 1 and not any(c.within for c in own.values())
@@ -103,14 +104,17 @@ def covariates(review: Review) -> Grid | None:
     contrasts = fit.design.contrasts(adjusted_for(review))
     if review.cohort.plan.purpose != "effect" or not contrasts:
         return None
-    pairs = zip(contrasts, fit.estimates(contrasts), strict=True)
+    pairs, seen = zip(contrasts, fit.estimates(contrasts), strict=True), observed(review)
     rows = tuple(
-        (words.capital(contrast.phrase), scale.cell(answer, estimate, unit=False)) for contrast, estimate in pairs
+        (words.capital(c.phrase), WITHHELD if seen.is_betrayed_by(c) else scale.cell(answer, estimate, unit=False))
+        for c, estimate in pairs
     )
     note = "Given for completeness. The model was built for the exposure, so these are not the covariates' own effects."
     overlapping = [name for card in review.cards if card.topic == "collinearity" for name in card.variables]
     if unstable := [name for name in adjusted_for(review) if name in overlapping]:
         note += f" Because of collinearity, the estimates for {named(review, unstable)} cannot be read one at a time."
+    if any(WITHHELD in row for row in rows):
+        note += f" {WITHHELD_NOTE}"
     headers = ("Covariate", effect_heading(answer))
     return Grid("The covariates in the adjusted model", headers, rows, note)
 

@@ -56,6 +56,8 @@ def largest_gap(equation: Equation, curve: Sequence[Point]) -> str:
 
 
 def calibration_chart(equation: Equation, curves: Mapping[str, Sequence[Point]], groups: Sequence[Point] = ()) -> Spec:
+    if equation.design.cohort.plan.suppress_below and equation.scale.is_risk:
+        groups = ()  # a share of a tenth of the patients is a count
     named = [(name, point) for name, curve in curves.items() for point in curve]
     values = [value for point in [*groups, *(p for _, p in named)] for value in (point.predicted, point.observed)]
     names, ends = [name for name, _ in named], [min(values), max(values)]
