@@ -18,28 +18,32 @@ APART = 1e3  # residual standard deviations, by which such groups' predictions a
 
 
 class Imputer:
-    """Values are in the file's order, and coded as the scheme's variables code them."""
+    """Values are in the scheme's order, and coded as its variables code them."""
 
     def __init__(self, design: Design) -> None:
         self.design, self.scheme = design, scheme_of(design)
         scheme, cohort = self.scheme, self.scheme.cohort
-        self.recorded = {name: v.values_in(cohort.cells(name)) for name, v in scheme.variables.items()}
+        self.recorded = {name: v.values_in(scheme.cells[name]) for name, v in scheme.variables.items()}
         self.gaps = {name: np.flatnonzero(np.isnan(values)) for name, values in self.recorded.items()}
         self.known = {name: np.flatnonzero(~np.isnan(values)) for name, values in self.recorded.items()}
         self.outcome = np.array([_scaled(column, column) for column in np.vstack(list(scheme.outcome.values()))])
         self.coded = {name: _columns(v, self.recorded[name], self.known[name]) for name, v in scheme.variables.items()}
+        self.places = pd.Index(scheme.rows).get_indexer(design.rows)
         self.levels = {name: pd.Index(variable.levels) for name, variable in scheme.variables.items()}
         self.sources = {  # of each derived column, in the rows that lack it
-            name: {source: cohort.cells(source).values[self.gaps[name]] for source in cohort.plan.derived[name].sources}
+            name: {
+                source: cohort.table.frame[source].values[scheme.rows[self.gaps[name]] - 1]
+                for source in cohort.plan.derived[name].sources
+            }
             for name in scheme.passive
         }
 
     def completed(self, number: int) -> Design:
         """The design with the gaps of one table filled. The same seed and number always give the same table."""
         values = _Chain(self, np.random.default_rng([self.design.cohort.plan.seed, number])).run()
-        places, filled = np.argsort(np.argsort(self.design.rows)), dict(self.design.values)
+        filled = dict(self.design.values)
         for name in self.design.variables.keys() & set(self.design.cohort.imputed):
-            own = values[name][places]
+            own = values[name][self.places]
             if levels := self.scheme.variables[name].levels:
                 own = self.design.variables[name].values_in(pd.Series(levels))[own.astype(int)]
             filled[name] = own

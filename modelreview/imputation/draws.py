@@ -30,31 +30,26 @@ def predicted_means(known: Floats, y: Floats, wanted: Floats, rng: np.random.Gen
 
 
 def donors(known: Floats, wanted: Floats, rng: np.random.Generator) -> Ints:
-    """For each wanted prediction (q, rows), the place of one of the nearest known ones."""
-    count = min(DONORS, known.shape[1])
+    """For each wanted prediction (q, rows), the place of one of the nearest in a bootstrap sample of the known ones.
+
+    The known rows are themselves a sample. Tables that all drew on the same donors would agree too well.
+    """
+    pool = rng.integers(known.shape[1], size=known.shape[1])
+    count = min(DONORS, len(pool))
     choice = rng.integers(count, size=wanted.shape[1])
     if len(known) > 1:
         from scipy.spatial import KDTree
 
-        untied = known.T + rng.normal(0, 1e-6, known.T.shape)
+        untied = known.T[pool] + rng.normal(0, 1e-6, known.T.shape)
         nearest = np.asarray(KDTree(untied).query(wanted.T, range(1, count + 1))[1])
-        return nearest[np.arange(wanted.shape[1]), choice]
+        return pool[nearest[np.arange(wanted.shape[1]), choice]]
     rounded = known[0].round(TIED_DECIMALS)
-    order = np.argsort(rounded, kind="stable")
-    ranked = rounded[order]
+    pool = pool[np.argsort(rounded[pool], kind="stable")]
+    ranked = rounded[pool]
     # The nearest are neighbours in rank: the first window that is no worse than the next.
-    first = np.searchsorted((ranked[:-count] + ranked[count:]) / 2, wanted[0])
-    return order[_among_ties(ranked, first + choice, rng)]
-
-
-def _among_ties(ranked: Floats, places: Ints, rng: np.random.Generator) -> Ints:
-    """Rows with one prediction are equally near. They are drawn by the Bayesian bootstrap."""
-    starts = np.flatnonzero(np.diff(ranked, prepend=-np.inf, append=np.inf))
-    if len(starts) > len(ranked):
-        return places
-    tie = np.searchsorted(starts, places, "right")
-    mass = np.concatenate([[0], rng.standard_exponential(len(ranked)).cumsum()])
-    return np.searchsorted(mass, rng.uniform(mass[starts[tie - 1]], mass[starts[tie]]), "right") - 1
+    chosen = ranked[np.searchsorted((ranked[:-count] + ranked[count:]) / 2, wanted[0]) + choice]
+    # Rows with one prediction are equally near.
+    return pool[rng.integers(ranked.searchsorted(chosen), ranked.searchsorted(chosen, "right"))]
 
 
 def categories(

@@ -13,6 +13,7 @@ from modelreview.cohort import Cohort, is_categorical
 from modelreview.errors import CannotCheck
 from modelreview.formula.shapes import passed_over
 from modelreview.imputation.limits import obstacle
+from modelreview.imputation.ordering import imputing_order
 from modelreview.imputation.patterns import not_asked
 from modelreview.model.design import Design
 from modelreview.model.outcome import Continuous, Count, Outcome, Survival
@@ -44,9 +45,11 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Scheme:
-    """Its rows and columns are in the file's order, so that the draws depend on nothing but the data and the seed."""
+    """Its rows are ordered by what they hold, so that the draws depend on nothing but the data and the seed."""
 
     cohort: Cohort
+    rows: Ints
+    cells: dict[str, pd.Series]  # of the variables, in those rows
     variables: dict[str, Variable]  # every column that takes part
     targets: tuple[Target, ...]
     passive: tuple[str, ...]  # derived columns that are worked out again from the targets, in this order
@@ -71,24 +74,26 @@ def scheme_of(design: Design) -> Scheme:
     if design.size < np.count_nonzero(design.cohort.used):  # a refit has set rows aside
         design = replace(design, cohort=replace(design.cohort, used=_among(design)))
     cohort, plan = design.cohort, design.cohort.plan
-    order = np.argsort(design.rows)
-    outcome = design.outcome.take(order)
+    names = scheme_columns(cohort)
     grouping = plan.cluster or (plan.patient if design.patients is not None else None)
+    in_file, groupings = np.argsort(design.rows), list(filter(None, [*plan.strata, grouping]))
+    among_used = imputing_order(cohort, design.outcome.take(in_file), names, groupings)
+    order, cells = in_file[among_used], {name: cohort.cells(name).take(among_used) for name in names}
+    outcome = design.outcome.take(order)
     groups = pd.factorize(design.groups(grouping)[order])[0] if grouping else None
     if groups is not None and groups.max() + 1 == len(groups):
         grouping = groups = None
     if isinstance(outcome, Survival) and outcome.entry is not None and design.patients is not None:
         raise CannotCheck("a patient's follow-up is split into several rows")
 
-    names = scheme_columns(cohort)
     passive = tuple(name for name in plan.derived if name in names and _follows_its_sources(cohort, name))
-    variables = {name: _coding(design, name, passive) for name in names}
+    variables = {name: _coding(design, name, cells[name].dropna(), passive) for name in names}
     columns = _outcome_columns(outcome)
     strata = None if outcome.strata is None else pd.factorize(outcome.strata)[0]
-    drawn = [name for name in names if name not in passive and cohort.cells(name).hasnans]
+    drawn = [name for name in names if name not in passive and cells[name].hasnans]
     fixed = len(np.vstack(list(columns.values()))) + (0 if strata is None else int(strata.max()))
-    targets = tuple(_target(cohort, name, variables, passive, groups, fixed) for name in drawn)
-    return Scheme(cohort, variables, targets, passive, columns, strata, grouping, groups)
+    targets = tuple(_target(cohort, name, cells[name], variables, passive, groups, fixed) for name in drawn)
+    return Scheme(cohort, design.rows[order], cells, variables, targets, passive, columns, strata, grouping, groups)
 
 
 def scheme_columns(cohort: Cohort) -> list[str]:
@@ -143,10 +148,10 @@ def _can_help(cohort: Cohort, name: str, most_levels: int = MOST_HELPING_LEVELS)
     return column.kind != "date" and count > 0 and not (is_category and count > most_levels)
 
 
-def _coding(design: Design, name: str, passive: tuple[str, ...]) -> Variable:
+def _coding(design: Design, name: str, cells: pd.Series, passive: tuple[str, ...]) -> Variable:
     """Levels go by their first row, so that neither their names nor the reference can change a draw."""
     cohort, plan = design.cohort, design.cohort.plan
-    column, cells = cohort.table.column(name), cohort.cells(name).dropna()
+    column = cohort.table.column(name)
     if name not in plan.predictors and not _can_help(cohort, name):
         held = "no value" if cells.empty else "dates" if column.kind == "date" else "too many categories"
         raise CannotCheck(f"the auxiliary column '{name}' holds {held}")
@@ -160,9 +165,15 @@ def _coding(design: Design, name: str, passive: tuple[str, ...]) -> Variable:
 
 
 def _target(
-    cohort: Cohort, name: str, variables: dict[str, Variable], passive: tuple[str, ...], groups: Ints | None, fixed: int
+    cohort: Cohort,
+    name: str,
+    cells: pd.Series,
+    variables: dict[str, Variable],
+    passive: tuple[str, ...],
+    groups: Ints | None,
+    fixed: int,
 ) -> Target:
-    plan, levels, cells = cohort.plan, len(variables[name].levels), cohort.cells(name)
+    plan, levels = cohort.plan, len(variables[name].levels)
     if levels > MOST_LEVELS:
         raise CannotCheck(f"'{name}' has {levels} categories, and at most {MOST_LEVELS} can be imputed")
     own = {name, *(made for made in passive if name in plan.lineage(made))}

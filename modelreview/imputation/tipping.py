@@ -14,9 +14,11 @@ import pandas as pd
 
 from modelreview.arrays import Floats, Ints, Mask
 from modelreview.imputation.limits import obstacle
+from modelreview.imputation.ordering import outcome_ranks
 from modelreview.model.analysis import Analysis
 from modelreview.model.fit import Fit, fit_model
 from modelreview.model.outcome import Binary, Continuous, Count, LogContinuous, Outcome, Survival
+from modelreview.stats.ordering import renumbered
 from modelreview.stats.survival import kaplan_meier
 
 DRAWS, ROWS_IN_ALL = 10, 100_000  # refits for each δ; a large file needs fewer
@@ -83,12 +85,19 @@ class _Lost:
     def __init__(self, analysis: Analysis, own: dict[str, Floats], exposure: str) -> None:
         self.analysis, fit = analysis, analysis.fit
         design, rng = fit.design, np.random.default_rng(fit.design.cohort.plan.seed)
-        known = np.isin(own[exposure], design.values[exposure])
+        # Both kinds of patient are ordered by what they hold, so that sorting the file changes no draw.
+        names = [name for name in design.cohort.table.columns if name in design.variables]
+        strata = (
+            () if design.outcome.strata is None else (renumbered(design.outcome.strata, outcome_ranks(design.outcome)),)
+        )
+        followed = np.lexsort([*strata, *(design.values[name] for name in names), outcome_ranks(design.outcome)])
+        known = np.lexsort([own[name] for name in names])
+        known = known[np.isin(own[exposure][known], design.values[exposure])]
         self.arms = own[exposure][known]
         self.like = np.zeros(len(self.arms), dtype=np.int64)
         for arm in np.unique(self.arms):
             self.like[self.arms == arm] = rng.choice(
-                np.flatnonzero(design.values[exposure] == arm), np.count_nonzero(self.arms == arm)
+                followed[design.values[exposure][followed] == arm], np.count_nonzero(self.arms == arm)
             )
         donors, values = design.take(self.like), {}
         for name, variable in design.variables.items():
@@ -101,8 +110,8 @@ class _Lost:
         self.design = replace(everyone, values={n: np.concatenate([design.values[n], v]) for n, v in values.items()})
         draws = 1 if isinstance(design.outcome, Continuous) else min(max(ROWS_IN_ALL // design.size, 1), DRAWS)
         # Stratified uniforms, the same for every δ: (what they are for, draws, patients).
-        strata = rng.permuted(np.tile(np.arange(draws)[:, None], (2, 1, len(self.like))), axis=1)
-        self.uniforms = (strata + rng.random(strata.shape)) / draws
+        parts = rng.permuted(np.tile(np.arange(draws)[:, None], (2, 1, len(self.like))), axis=1)
+        self.uniforms = (parts + rng.random(parts.shape)) / draws
 
     def point(self, which: int, group: float, limit: float, direction: float) -> TippingPoint:
         from scipy.optimize import brentq

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from modelreview.arrays import Floats, Ints
 from modelreview.model.design import Design
 from modelreview.model.estimator import Estimator
+from modelreview.stats.ordering import renumbered, row_ranks
 
 RESAMPLES, FEWEST_RESAMPLES = 200, 20
 ROWS_RESAMPLED = 500_000  # in all; the more rows a study has, the less each resample differs from it
@@ -18,17 +18,13 @@ def canonical(design: Design, estimator: Estimator) -> Design:
     outcome = design.outcome
     keys: list[Floats | Ints] = [design.values[name] for name in sorted(design.variables)]
     keys += [key for key in (outcome.strata, outcome.time, outcome.y) if key is not None]
-    order = np.lexsort(keys)
-    patients = np.arange(design.size)
-    if design.patients is not None:
-        differs = np.any([np.diff(key[order], prepend=np.nan) != 0 for key in keys], axis=0)
-        owners = design.patients[order]
-        digests = np.zeros(owners.max() + 1, dtype=np.uint64)
-        np.add.at(digests, owners, pd.util.hash_array(np.cumsum(differs)))
-        patients = np.argsort(np.argsort(digests))[owners]
-        within_ties = np.lexsort((patients, np.cumsum(differs)))
-        order, patients = order[within_ties], patients[within_ties]
-    return replace(design.take(order), patients=patients).in_order(estimator)
+    ranks = row_ranks(keys)
+    if design.patients is None:
+        return replace(design.take(np.argsort(ranks, kind="stable")), patients=np.arange(design.size)).in_order(
+            estimator
+        )
+    patients = renumbered(design.patients, ranks)
+    return replace(design, patients=patients).take(np.lexsort((patients, ranks))).in_order(estimator)
 
 
 def patients_of(design: Design) -> Ints:

@@ -60,13 +60,23 @@ def test_the_hazard_is_nelson_aalens():
     assert_allclose(nelson_aalen(late, late.y), [0.5, 1, 0.5])
 
 
-def test_donors_are_the_five_nearest_and_ties_are_shared():
+def test_donors_are_the_five_nearest_of_a_resample_and_ties_are_shared():
+    known = np.random.default_rng(1).permutation(40)[None] ** 1.1
+    pool = np.random.default_rng(0).integers(40, size=40)
+    for wanted in (2.4, 30.3, 99.0):
+        nearest = pool[np.argsort(np.abs(known[0, pool] - wanted))[:5]]
+        assert set(draws.donors(known, np.full((1, 300), wanted), np.random.default_rng(0))) == set(nearest)
+    tied = draws.donors(np.repeat([[0.0, 1]], 50, axis=1), np.full((1, 2000), 0.1), np.random.default_rng(0))
+    assert tied.max() < 50 and len(set(tied)) > 20
+
+
+def test_tables_differ_by_the_uncertainty_of_the_donors_own_spread():
+    """The variance of n normal values is uncertain by √(2 / n) of itself, which no coefficient's draw carries."""
     rng = np.random.default_rng(0)
-    known = np.array([[9.0, 0, 1, 2, 3, 4.4, 5, 8]])
-    assert set(draws.donors(known, np.full((1, 300), 2.4), rng)) == {1, 2, 3, 4, 5}
-    assert set(draws.donors(known, np.full((1, 300), 99.0), rng)) == {0, 4, 5, 6, 7}
-    tied = draws.donors(np.repeat([[0.0, 1]], 50, axis=1), np.full((1, 2000), 0.1), rng)
-    assert tied.max() < 50 and len(set(tied)) > 40
+    known, wanted = (np.array([np.ones(rows), rng.normal(size=rows)]) for rows in (100, 5000))
+    y = 0.3 * known[1] + rng.normal(size=100)
+    spreads = [y[draws.donors(*draws.predicted_means(known, y[None], wanted, rng), rng)].var() for _ in range(100)]
+    assert np.std(spreads) / np.mean(spreads) == pytest.approx(np.sqrt(2 / 100), rel=0.3)
 
 
 def test_categories_are_drawn_in_their_shares_even_if_perfectly_predicted():
@@ -105,6 +115,38 @@ def test_the_seed_alone_decides_the_draws(main):
     assert_allclose(astuple(same.answer.estimates[0]), astuple(main.answer.estimates[0]))
     other = imputed(GAPS, covariates=["age", "albumin", "stage"], seed=2).answer.estimates[0]
     assert 0 < abs(other.estimate - main.answer.estimates[0].estimate) < other.se / 2
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"covariates": ["age", "albumin", "stage"], "subgroups": ["smoker"]},
+        {"outcome": "ill", "covariates": ["stage", "smoker"]},
+        {"outcome": "died", "time": "days", "entry": "entered", "family": "cox", "strata": ["clinic"]},
+        {"outcome": "ill", "covariates": ["beds", "smoker"], "cluster": "ward", "repeated": None},
+        {"covariates": ["bmi"], "decisions": [BMI], "auxiliary": ["earlier"]},
+    ],
+    ids=["linear", "tied rows", "survival", "clusters", "derived"],
+)
+def test_sorting_the_file_changes_no_imputed_value(fields):
+    def found(data):
+        result = imputed(data, imputations=3, **fields)
+        patients = data.index[result.fit.design.rows - 1].argsort()
+        return result.answer.estimates[0], tables(result, result.cohort.imputed[0])[:, patients]
+
+    (answer, values), (other, shuffled) = found(GAPS), found(GAPS.sample(frac=1, random_state=1))
+    assert_allclose(astuple(other), astuple(answer), rtol=1e-7)
+    assert_allclose(shuffled, values)
+
+
+@pytest.mark.parametrize("fields", [{"outcome": "ill"}, {"outcome": "died", "time": "days", "family": "cox"}])
+def test_sorting_the_file_changes_no_tipping_point(fields):
+    data = GAPS.assign(**{fields["outcome"]: GAPS[fields["outcome"]].mask(GAPS.index % 6 == 0)})
+    first, second = (
+        imputed(rows, missing="complete", **fields).evidence.get(Missing).tipping.points
+        for rows in (data, data.sample(frac=1, random_state=1))
+    )
+    assert_allclose(list(map(astuple, first)), list(map(astuple, second)), rtol=1e-6)
 
 
 def test_more_missing_information_gets_more_tables(main):

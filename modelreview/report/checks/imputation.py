@@ -16,7 +16,7 @@ from modelreview.stats.grouping import SMALLEST_GROUP
 
 MOST_DRAWN = 6  # columns; the table has them all
 METHODS = {
-    "matching": f"predictive mean matching with {DONORS} donors",
+    "matching": f"predictive mean matching with {DONORS} donors from a bootstrap sample",
     "logistic": "logistic regression",
     "multinomial": "multinomial logistic regression",
 }
