@@ -44,11 +44,21 @@ RECORD = ("decisions", "withdrawn", "secondary")  # the fields that no form or f
 ONE_COLUMN = (*SOLE_ROLES, "patient", "cluster", "survey_strata")
 SEVERAL_COLUMNS = (
     *("exposures", "covariates", "strata", "categorical", "measured_later"),
-    *("auxiliary", "table_one", "subgroups", "planned_subgroups"),
+    *("auxiliary", "table_one", "subgroups", "planned_subgroups", "not_times"),
 )
 
 OF_THE_OUTCOME = (
-    *("family", "event", "competing", "trials", "measure", "penalty", "errors", "important_difference"),
+    *(
+        "family",
+        "event",
+        "event_confirmed",
+        "competing",
+        "trials",
+        "measure",
+        "penalty",
+        "errors",
+        "important_difference",
+    ),
     *("time", "start", "entry", "exposed_from", "strata", "periods", "horizon", "time_origin"),
 )
 
@@ -133,6 +143,12 @@ class Plan(Frozen):
     )
     first_visit_is_baseline: bool | None = Field(
         default=None, description="in a trial with a row for each visit: whether the first came before treatment"
+    )
+    event_confirmed: Value | None = Field(
+        default=None, description="the event again, once checked, where the values suggest that it is the wrong one"
+    )
+    not_times: tuple[str, ...] = Field(
+        default=(), description="columns that were queried, and hold neither a time nor the size of a population"
     )
     important_difference: float | None = Field(
         default=None,

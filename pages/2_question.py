@@ -2,7 +2,7 @@
 
 from modelreview.decisions import Derive
 from modelreview.ui import frame, history, steps, widgets
-from modelreview.ui.forms import analyses, measure, options, outcome, question, recipes
+from modelreview.ui.forms import analyses, measure, options, outcome, question, recipes, structure
 
 with frame.page(steps.QUESTION) as work:
     analyses.guide(work)
@@ -13,6 +13,7 @@ with frame.page(steps.QUESTION) as work:
     history.decisions(work, "Columns that you made", Derive)
     if not work.unfinished:
         outcome.read_back(work)
+        structure.query_event(work)
         measure.ask_competing(work)
         for name in work.analysis.cohort.plan.exposures:
             question.ask_reference(work, name)

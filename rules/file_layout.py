@@ -39,10 +39,8 @@ def _blocks(sign: RepeatedBlocks, answer: Answer) -> Finding:
         Level.FIX,
         despite=each_row_a_patient(answer),
         changes=answer.says(refit),
-        do=f"Restrict the analysis to one value of {answer.label(sign.column)}. If the blocks are imputations, use the "
-        "original table, and impute its gaps in the data check: one imputed copy hides what was unknown."
-        if sign.is_numbered
-        else "Keep one copy of the table in the file.",
+        do="Keep one copy. If the blocks are imputations, use the original table, and impute its gaps in the data "
+        "check: one imputed copy hides what was unknown.",
         paper=f"In one of the {sign.blocks} copies of the data, {answer.reported(refit)}.",
         limitation=f"The file held {sign.blocks} near-identical copies of the data, which were analysed as "
         "independent, so the confidence interval is too narrow.",

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from modelreview.advice import Answer, Finding, Level, Remedy
+from modelreview.advice.denials import denials_of
 from modelreview.advice.remedies import compared
 from modelreview.advice.signs import card, each_row_a_patient
 from modelreview.advice.time_at_risk import remedies_for
@@ -53,7 +54,7 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
             subject="intervals",
         )
     yield from (_late_entry(sign, answer) for sign in structure.of(LateEntry))
-    yield from (_wait(sign, answer) for sign in structure.of(WaitForExposure))
+    yield from filter(None, (_wait(sign, answer) for sign in structure.of(WaitForExposure)))
     is_followed = changing or (plan.entry and plan.row_is == "interval" and not plan.patient)
     is_explained = any(isinstance(sign, WaitForExposure | StartAndStop) for sign in structure.signs)
     if plan.exposure_varies and not (is_followed or is_explained):
@@ -137,20 +138,27 @@ def _late_entry(sign: LateEntry, answer: Answer) -> Finding:
     return _graded(finding, refit, answer, f"With time at risk counted only from {label}", at_least=least)
 
 
-def _wait(sign: WaitForExposure, answer: Answer) -> Finding:
-    despite = "the exposure could not start after follow-up began" if answer.plan.exposure_varies is False else ""
+def _wait(sign: WaitForExposure, answer: Answer) -> Finding | None:
+    """One that may be a dose is raised only where it would change the answer."""
+    is_denied = answer.plan.exposure_varies is False and not sign.may_be_a_dose
+    despite = "the exposure could not start after follow-up began" if is_denied else ""
+    is_certain = sign.wait and not sign.may_be_a_dose and isinstance(answer.fit.design.outcome, Survival)
     remedies, (began, label) = remedies_for(sign, answer.cohort), map(answer.label, sign.variables)
     finding = card(
         sign,
         answer,
-        Level.FIX if sign.wait and isinstance(answer.fit.design.outcome, Survival) else Level.CHECK,
+        Level.FIX if is_certain else Level.CHECK,
         despite=despite,
         changes="It may." if remedies else NO_START,
         do=f"Count each patient as unexposed until {label} began." if remedies else _name_the_start(answer),
         limitation=AS_EXPOSED,
-        remedies=remedies,
+        remedies=(*remedies, *denials_of(sign, answer.cohort)),
         symptoms={"hazards": (sign.exposure,)},  # the waits come early, and so the bias fades with time
     )
     refit = _refit(remedies, answer, f"Counting {label} only from {began}")
     graded = _graded(finding, refit, answer, f"With {label} as a time-varying exposure", at_least=Level.NOTE)
-    return graded if graded.level.is_alarm else replace(graded, doubt="The wait for it was counted as exposed time.")
+    if graded.level.is_alarm:
+        return graded
+    if sign.may_be_a_dose and not answer.plan.exposure_varies:
+        return None
+    return replace(graded, doubt="The wait for it was counted as exposed time.")

@@ -12,12 +12,12 @@ Sources:
 from collections.abc import Iterator
 from dataclasses import replace
 
-from modelreview.advice import Answer, Finding, Level, Remedy
+from modelreview.advice import Answer, Finding, Level
 from modelreview.advice.remedies import compared
 from modelreview.advice.signs import card
-from modelreview.advice.sizes import fittable
+from modelreview.advice.sizes import as_matched, fittable, remedies_for
 from modelreview.checks.matched_sets import WithinSets
-from modelreview.estimators.matching import following_sets, sets_followed
+from modelreview.estimators.matching import sets_followed
 from modelreview.model.outcome import Binary
 from modelreview.structure import Structure
 from modelreview.structure.matched_sets import MatchedSets
@@ -26,6 +26,7 @@ TOPIC = "design"
 TITLE = "Matched sets"
 
 LARGE_SET = 12  # rows, on average; larger groups may be something else than the sets
+MOST_OFFERED = 3  # columns that could hold the sets
 
 UNMATCHED = "The analysis did not allow for the matched sets, which can bias the estimate."
 UNTIL_MATCHED = "It may. We cannot say by how much until the model follows the sets."
@@ -34,17 +35,12 @@ UNTIL_MATCHED = "It may. We cannot say by how much until the model follows the s
 def advise(structure: Structure, answer: Answer) -> Iterator[Finding]:
     yield from (_found(sign, answer) for sign in structure.of(MatchedSets))
     if answer.plan.sampling == "matched" and not (answer.plan.matched or structure.of(MatchedSets)):
-        yield _said_to_be_matched(answer)
+        yield _said_to_be_matched(structure, answer)
 
 
 def _found(sign: MatchedSets, answer: Answer) -> Finding:
     plan, label = answer.plan, answer.label(sign.column)
-    remedy = Remedy(
-        f"Compare each case with the controls in its own {label}",
-        f"used conditional logistic regression within {label}",
-        following_sets(plan, Binary, sign.column) | {"family": "logistic", "sampling": "matched"},
-    )
-    remedies = fittable([remedy], answer.cohort)
+    remedies = remedies_for(sign, answer.cohort)
     do = "If they are matched sets, compare each case only with its own controls (conditional logistic regression)."
     if not remedies:
         do += " That model estimates effects and cannot predict, and takes no weights, frequencies or follow-up."
@@ -65,9 +61,13 @@ def _found(sign: MatchedSets, answer: Answer) -> Finding:
     )
 
 
-def _said_to_be_matched(answer: Answer) -> Finding:
-    if sets := sets_followed(answer.plan, type(answer.fit.design.outcome)):
-        design = answer.fit.design
+def _said_to_be_matched(structure: Structure, answer: Answer) -> Finding:
+    design, outcome = answer.fit.design, type(answer.fit.design.outcome)
+    sets = sets_followed(answer.plan, outcome)
+    small = (each.column for each in structure.repeats if each.rows <= LARGE_SET * each.distinct)
+    possible = [name for name in small if name not in (*sets, answer.plan.patient)][:MOST_OFFERED]
+    remedies = fittable([as_matched(answer.cohort, outcome, name) for name in possible], answer.cohort)
+    if sets:
         saw = f"You said that patients were matched, and the model groups them by {answer.labels(sets)}."
         if any(design.size <= LARGE_SET * design.cells(name).nunique() for name in sets):
             return Finding(Level.CLEAR, TITLE, saw)
@@ -78,6 +78,7 @@ def _said_to_be_matched(answer: Answer) -> Finding:
             "Not if they are the matched sets. Otherwise it may, and we cannot say by how much.",
             "If the sets are in another column, name that one in the study step.",
             variables=sets,
+            remedies=remedies,
         )
     return Finding(
         Level.FIX,
@@ -88,5 +89,6 @@ def _said_to_be_matched(answer: Answer) -> Finding:
         "patients were matched only in broad groups, adjust for the matching variables, and say there that they were "
         "cases and controls, or a cohort.",
         limitation=UNMATCHED,
+        remedies=remedies,
         subject="matched",
     )

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 
 from modelreview import words
 from modelreview.advice import Answer, Finding, Level
+from modelreview.advice.sizes import fittable
+from modelreview.advice.time_at_risk import starting_at
 from modelreview.checks.survival import FollowUp
 from modelreview.model.horizons import moment, rounded_up
 from modelreview.model.incidence import curve_of
@@ -36,7 +38,8 @@ def advise(follow_up: FollowUp, answer: Answer) -> Iterator[Finding]:
     times, losses = zip(*(curve.thin_start(FEW) for curve in curves), strict=True)
     if max(losses) < LOST:
         return
-    later = moment(answer.naming, rounded_up(max(times)))
+    later = moment(answer.naming, start := rounded_up(max(times)))
+    is_too_late = any(time <= start for time in (*filter(None, [plan.horizon]), *plan.periods))
     paper = (
         f"Because of delayed entry, some events before {later} occurred when {FEW} or fewer in a group were at risk. "
         "The curves and absolute risks depend heavily on those events, and are unreliable."
@@ -49,10 +52,11 @@ def advise(follow_up: FollowUp, answer: Answer) -> Iterator[Finding]:
         "Yes, since your answer is taken from those curves."
         if plan.measure
         else f"Not the {answer.effect.name}, but it does change the curves and the absolute risks.",
-        f"Start the clock at {later}: keep those who were followed beyond it, and make an entry column that is never "
-        "earlier. Risks then hold for those still free of the event at that time.",
+        ("Choose a later time for the risks or periods in step 2. Then start" if is_too_late else "Start")
+        + f" the clock at {later}. Risks then hold for those still free of the event at that time.",
         paper,
         limitation=paper,
         doubt=f"The curves and absolute risks rest on the few patients who were observed before {later}.",
         variables=(plan.entry or plan.outcome,),
+        remedies=() if is_too_late else fittable([starting_at(answer.cohort, start, later)], answer.cohort),
     )

@@ -58,6 +58,25 @@ def uneven_censoring():
     return men_followed_briefly()
 
 
+@case("check", "progression of gammopathy, with those who survived named as the event")
+def swapped_event():
+    return frame("mgus2"), Plan(outcome="death", event=0, time="futime", exposures=["sex"], covariates=["age"])
+
+
+@case("check", "deaths after gammopathy as a yes or no, adjusted for the months of follow-up")
+def follow_up_as_covariate():
+    return frame("mgus2"), Plan(outcome="death", event=1, exposures=["sex"], covariates=["age", "futime"])
+
+
+@case("check", "birth weight, with a count of visits that grows with the weeks of follow-up")
+def person_time():
+    data = frame("birth_weight")
+    weeks = (4 + data.index * 7 % 23) * (1 + data["smoke"])
+    visits = (weeks / 6 + data.index * 5 % 3 - 1).round().clip(0)
+    plan = Plan(outcome="ftv", family="poisson", exposures=["smoke"], covariates=["age"])
+    return data.assign(weeks=weeks, ftv=visits), plan
+
+
 @case("check", "the heart transplant study, with one date of death written as unknown")
 def undated_events():
     data = frame("jasa")

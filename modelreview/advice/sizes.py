@@ -7,15 +7,18 @@ from modelreview.advice.finding import Remedy
 from modelreview.advice.remedies import with_suited_correlation
 from modelreview.cohort import Cohort, select
 from modelreview.decisions import Derive, Restriction
+from modelreview.decisions.one_copy import COPIES, OneCopy
 from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES, estimator_of
+from modelreview.estimators.matching import following_sets
 from modelreview.formula.syntax import column
-from modelreview.model.outcome import Count
+from modelreview.model.outcome import Binary, Count, Outcome
 from modelreview.model.planned import is_within_limits
 from modelreview.plan import Plan
 from modelreview.structure import Sign
 from modelreview.structure.aggregates import CasesAmongOthers, FrequencyColumn, RatioOutcome
 from modelreview.structure.layout import RepeatedBlocks
+from modelreview.structure.matched_sets import MatchedSets
 from modelreview.structure.survey_weights import SamplingWeights
 from modelreview.worksheet import distinct
 
@@ -32,8 +35,10 @@ def remedies_for(sign: Sign, cohort: Cohort) -> tuple[Remedy, ...]:
     elif isinstance(sign, CasesAmongOthers | RatioOutcome) and sign.events:
         ways = (as_rate, out_of) if sign.is_total else (beside_others,)
         found = [way(cohort, sign.events, sign.column) for way in ways]
-    elif isinstance(sign, RepeatedBlocks) and sign.is_numbered:
+    elif isinstance(sign, RepeatedBlocks):
         found = [_one_copy(cohort, sign)]
+    elif isinstance(sign, MatchedSets):
+        found = [as_matched(cohort, Binary, sign.column)]
     return fittable(found, cohort)
 
 
@@ -49,12 +54,28 @@ def fittable(remedies: list[Remedy], cohort: Cohort) -> tuple[Remedy, ...]:
 
 
 def _one_copy(cohort: Cohort, sign: RepeatedBlocks) -> Remedy:
+    if not sign.is_numbered:
+        kept = OneCopy(copies=sign.blocks, size=sign.size, kept=1 + int(sign.kept[0]) // sign.size, reason=COPIES)
+        return Remedy("Keep one copy of the table", "kept one copy of the table", {}, makes=kept)
     (number,) = distinct(cohort.table.frame.loc[sign.kept, sign.column])
-    reason = "The file held several copies of the table"
-    only = Restriction(column=sign.column, comparison="is", values=(number,), reason=reason)
+    only = Restriction(column=sign.column, comparison="is", values=(number,), reason=COPIES)
     numbering = cohort.table.column(sign.column)
     copy = f"only the copy in which {numbering.phrase} is {numbering.level_name(number)}"
     return Remedy(f"Keep {copy}", f"kept {copy}", {}, makes=only)
+
+
+def as_matched(cohort: Cohort, outcome: type[Outcome], sets: str) -> Remedy:
+    label, fields = (
+        cohort.table.column(sets).phrase,
+        following_sets(cohort.plan, outcome, sets) | {"sampling": "matched"},
+    )
+    if "matched" not in fields:
+        return Remedy(f"Take {label} as the matched sets", f"allowed for the matched sets in {label}", fields)
+    return Remedy(
+        f"Compare each case with the controls in its own {label}",
+        f"used conditional logistic regression within {label}",
+        fields | {"family": "logistic"},
+    )
 
 
 def as_frequency(cohort: Cohort, name: str) -> Remedy:
@@ -62,9 +83,12 @@ def as_frequency(cohort: Cohort, name: str) -> Remedy:
     return Remedy(f"Count {how}", f"counted {how}", {"frequency": name, "trials": None, "patient": None, **A_GROUP})
 
 
-def as_rate(cohort: Cohort, events: str, total: str) -> Remedy:
-    rate = f"{cohort.table.column(events).phrase} as a rate per {cohort.table.column(total).phrase}"
-    fields: dict[str, Any] = {"time": total}
+def as_rate(cohort: Cohort, events: str, total: str, start: str | None = None) -> Remedy:
+    """With a `start`, `total` is the date on which follow-up ended."""
+    per = cohort.table.column(total).phrase
+    per = f"day from {cohort.table.column(start).phrase} to {per}" if start else per
+    rate = f"{cohort.table.column(events).phrase} as a rate per {per}"
+    fields: dict[str, Any] = {"time": total} | ({"start": start} if start else {}) | cohort.plan.dropping([total])
     if not (cohort.plan.family and FAMILIES[cohort.plan.family].outcome_type is Count):
         fields |= _counting(cohort, events) | {"family": "poisson", "trials": None}
     return Remedy(f"Model {rate}", f"modelled {rate}", fields)

@@ -6,11 +6,12 @@ from typing import Any
 from modelreview import words
 from modelreview.advice.finding import Remedy
 from modelreview.advice.sizes import fittable
-from modelreview.cohort import Cohort
-from modelreview.decisions import Derive
-from modelreview.formula.syntax import column
+from modelreview.cohort import Cohort, distinct, recognises
+from modelreview.decisions import Derive, Value
+from modelreview.formula.syntax import column, literal
 from modelreview.plan import Plan
 from modelreview.structure import Sign
+from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import LateEntry, StartAndStop, WaitForExposure
 
 INTERVALS = {"row_is": "interval", "repeated": True}
@@ -18,8 +19,12 @@ INTERVALS = {"row_is": "interval", "repeated": True}
 
 def remedies_for(sign: Sign, cohort: Cohort) -> tuple[Remedy, ...]:
     """Those that the model would accept."""
+    if isinstance(sign, SwappedEvent):
+        return fittable(_other_events(sign, cohort), cohort)
     found = None
-    if isinstance(sign, StartAndStop):
+    if isinstance(sign, FollowUpAsCovariate) and sign.event is not None:
+        found = _as_time_to_event(sign.column, sign.event, cohort)
+    elif isinstance(sign, StartAndStop):
         found = _as_intervals(sign, cohort)
     elif isinstance(sign, LateEntry):
         found = entering_at(cohort, sign.column)
@@ -44,6 +49,41 @@ def entering_at(cohort: Cohort, name: str) -> Remedy:
     plan, how = cohort.plan, f"at risk only from {cohort.table.column(name).phrase}"
     fields = {"entry": name} | plan.dropping([name]) | given_up(plan, splits_rows=False)
     return Remedy(f"Count patients as {how}", f"counted {cohort.naming.people} as {how} (delayed entry)", fields)
+
+
+def starting_at(cohort: Cohort, time: float, when: str) -> Remedy:
+    """Under delayed entry. Whoever left by then enters as they leave, and so is never at risk."""
+    plan = cohort.plan
+    assert plan.entry and plan.time
+    entry, end = column(plan.entry), column(plan.time)
+    begins = f"{column(plan.start)} + {literal(time)}" if plan.start else literal(time)
+    remedy = Remedy(
+        f"Give risks from {when} on",
+        f"counted time at risk only from {when}, so that risks hold for those still free of the event then",
+        {},
+    )
+    formula = f"IF({entry} > {begins}, {entry}, IF({end} > {begins}, {begins}, {end}))"
+    return _making(remedy, cohort, "entry", "Start of time at risk", formula, f"the later of {entry} and {when}")
+
+
+def _other_events(sign: SwappedEvent, cohort: Cohort) -> list[Remedy]:
+    plan, outcome = cohort.plan, cohort.table.column(sign.column)
+
+    def as_event(level: Value) -> Remedy:
+        fields: dict[str, Any] = {"event": cohort.as_recorded(sign.column, level)[0]}
+        if plan.competing:
+            fields["competing"] = tuple(rival for rival in plan.competing if not recognises(outcome, level, rival))
+        how = f"“{outcome.level_name(level)}” as the event"
+        return Remedy(f"Count {how}", f"counted {how}", fields)
+
+    return [as_event(level) for level in distinct(cohort.cells(sign.column)) if level != sign.event]
+
+
+def _as_time_to_event(name: str, event: Value, cohort: Cohort) -> Remedy:
+    plan, how = cohort.plan, f"the time to the event, with {cohort.table.column(name).phrase} as the follow-up"
+    fields = plan.without_outcome() | plan.dropping([name])
+    fields |= {"family": "cox", "time": name, "event": cohort.as_recorded(plan.outcome, event)[0]}
+    return Remedy(f"Model {how}", f"modelled {how}", {f: v for f, v in fields.items() if v != getattr(plan, f)})
 
 
 def _as_intervals(sign: StartAndStop, cohort: Cohort) -> Remedy | None:

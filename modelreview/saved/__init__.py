@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from modelreview import secondary, words
 from modelreview.decisions import Decision, RowDecision
+from modelreview.decisions.one_copy import OneCopy
 from modelreview.errors import ReviewError
 from modelreview.frozen import Frozen
 from modelreview.plan import Plan
@@ -117,6 +118,11 @@ def reopen(saved: Saved, table: Table) -> Reopened:
     notes = [] if is_same else ["These are not the data that the review was made with, so the numbers may differ."]
 
     def placed(decision: Decision) -> tuple[Sequence[Decision], str]:
+        if isinstance(decision, OneCopy) and not is_same:  # it knows rows only by their places
+            notes.append(
+                "The decision to keep one copy of the table is dropped. If this file has copies, a card says so."
+            )
+            return [], ""
         if not isinstance(decision, RowDecision) or (is_same and (decision.held or not decision.compared)):
             return [decision], ""
         return (finding.on_the_same_lines if is_same else finding.find_again)(table, plan, decision)

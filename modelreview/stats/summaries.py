@@ -1,11 +1,11 @@
-"""Descriptions of weighted values: means, quantiles and standardised differences."""
+"""Descriptions of weighted values: means, quantiles and standardised differences. And a test of ranks."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -66,3 +66,11 @@ def share_difference(first: Floats, second: Floats, gap: Floats | None = None) -
         return math.nan
     solved = np.linalg.lstsq(spread, gap, rcond=1e-10)[0]
     return math.sqrt(max(float(gap @ solved), 0)) if np.allclose(spread @ solved, gap) else math.nan
+
+
+def rank_z(values: Floats | Mask, among: Mask) -> float:
+    """Wilcoxon's statistic: positive where these rows have the higher values."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts / 2)[places]
+    spread = ranks.std() * among.std()
+    return float((ranks - ranks.mean()) @ among / spread / len(ranks) ** 0.5) if spread else 0.0

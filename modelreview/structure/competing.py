@@ -12,6 +12,7 @@ from modelreview.cohort import distinct
 from modelreview.cohort.outcome import obvious_event
 from modelreview.decisions import Value
 from modelreview.errors import Offer
+from modelreview.stats.summaries import rank_z
 from modelreview.structure.follow_up import FEWEST, NEARLY_ALL
 from modelreview.structure.row_groups import CHANCE, SLIPS
 from modelreview.structure.sign import Description, Labeller, Sign
@@ -109,8 +110,8 @@ def _status_of(file: StudyFile, time: str, events: Mask, censored: Mask) -> str 
     scores, known = {}, events | censored
     for name in file.where(file.is_outside & (file.distinct == 2) & (file.filled >= NEARLY_ALL * len(file.sampled))):
         flag = file[name] == np.nanmax(file[name])
-        if (ends_early := _rank_z(file[time][known], flag[known]) ** 2) > 2.5**2:
-            scores[name] = ends_early + _rank_z(events[known], flag[known]) ** 2
+        if (ends_early := rank_z(file[time][known], flag[known]) ** 2) > 2.5**2:
+            scores[name] = ends_early + rank_z(events[known], flag[known]) ** 2
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None:
         return None
@@ -131,7 +132,7 @@ def _other_ending(file: StudyFile, events: Mask, censored: Mask) -> CompetingEve
         never_with_event = as_events[events | censored].mean() ** events.sum()
         for level, count in zip(*np.unique(values[censored], return_counts=True), strict=True):
             if level != BLANK and FEWEST <= count <= censored.sum() - FEWEST and as_events[events].mean() > 0.99:
-                ends_early = float(ndtr(_rank_z(file.follow_up[censored], values[censored] == level)))
+                ends_early = float(ndtr(rank_z(file.follow_up[censored], values[censored] == level)))
                 if max(never_with_event, ends_early) < 0.02:
                     is_own_value = file.levels(name) <= FEW_LEVELS and level != values[events][0]
                     row = int(file.rows[values == level][0]) if is_own_value else None
@@ -144,11 +145,3 @@ def _other_ending(file: StudyFile, events: Mask, censored: Mask) -> CompetingEve
 def _as_status(values: Floats, has_few_levels: Mask | bool) -> Floats:
     """Of a column with many values, such as a cause of death, only whether it is filled in."""
     return np.where(np.isnan(values), BLANK, np.where(has_few_levels, values, 0))
-
-
-def _rank_z(values: Floats | Mask, among: Mask) -> float:
-    """Wilcoxon's statistic: positive where these rows have the higher values."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (counts.cumsum() - counts / 2)[places]
-    spread = ranks.std() * among.std()
-    return float((ranks - ranks.mean()) @ among / spread / len(ranks) ** 0.5) if spread else 0.0

@@ -16,6 +16,7 @@ FEWEST = 5  # rows that must show a pattern
 NEARLY_ALL = 0.95
 UNITS = (1, 7, 12, 30.4375, 365.25)  # a wait is often kept in a unit that is so many times shorter than the follow-up's
 OUTLIVED = 4.0  # how many waits would outlast their follow-up if the two were unrelated
+COULD_BIAS = 0.5  # with fewer than this, hardly anyone's follow-up ends during a wait
 IMMORTAL_TIME = (
     "Counting that wait as exposed time makes the event look rarer among the exposed than it is (immortal time bias)."
 )
@@ -79,6 +80,7 @@ class WaitForExposure(Sign):
     exposure: str
     exposed: int
     wait: Wait | None  # None where the column cannot be set against the follow-up
+    may_be_a_dose: bool = False  # so short that a dose, too, might never outlast the follow-up
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -86,6 +88,12 @@ class WaitForExposure(Sign):
 
     def describe(self, label: Labeller) -> Description:
         column, exposure = label(self.column), label(self.exposure)
+        if self.may_be_a_dose:
+            return Description(
+                f"Is {column} the time at which {exposure} began?",
+                f"{column} is filled in only for the {self.exposed:,} exposed patients, and never outlasts follow-up.",
+                f"If it is a time, they had to stay free of the event until then. {IMMORTAL_TIME}",
+            )
         return Description(
             f"{exposure} seems to start during follow-up",
             f"{column} gives a time within follow-up only for the {self.exposed:,} exposed patients.",
@@ -191,7 +199,7 @@ def waits(file: StudyFile) -> Iterator[WaitForExposure]:
         found = [
             sign for level in (levels if len(levels) <= FEW_LEVELS else ()) for sign in _waits(file, exposure, level)
         ]
-        yield from sorted(found, key=lambda sign: (sign.wait is None, sign.wait != Wait()))[:1]
+        yield from sorted(found, key=lambda sign: (sign.may_be_a_dose, sign.wait is None, sign.wait != Wait()))[:1]
 
 
 def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExposure]:
@@ -219,18 +227,21 @@ def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExpo
         wait = _since_entry(file, name, times) if is_date else _as_a_length(file, times)
         if is_a_clock and sooner >= NEARLY_ALL and not file.plan.start and np.nanmedian(times) > 0:
             wait = Wait()
+        is_open = file.is_time_to_event and not is_date and name not in file.plan.not_times
         if wait or (is_date and _could_follow_entry(file, times, unexposed, name)):
             yield WaitForExposure(name, exposure, int(exposed.sum()), wait)
+        elif is_open and (wait := _as_a_length(file, times, outlived=COULD_BIAS)):
+            yield WaitForExposure(name, exposure, int(exposed.sum()), wait, may_be_a_dose=True)
 
 
-def _as_a_length(file: StudyFile, times: Floats, since: str | None = None) -> Wait | None:
-    divisor = _divisor(file, times, UNITS)
+def _as_a_length(file: StudyFile, times: Floats, since: str | None = None, outlived: float = OUTLIVED) -> Wait | None:
+    divisor = _divisor(file, times, UNITS, outlived)
     if divisor and file.plan.entry and not file.plan.start:  # what began before entry needs no wait
         divisor = divisor if (times / divisor > file[file.plan.entry]).sum() >= FEWEST else None
     return Wait(since, divisor) if divisor else None
 
 
-def _divisor(file: StudyFile, times: Floats, units: tuple[float, ...]) -> float | None:
+def _divisor(file: StudyFile, times: Floats, units: tuple[float, ...], outlived: float = OUTLIVED) -> float | None:
     """A dose is also filled in only for the exposed. But only a wait must end before the follow-up does."""
     if file.follow_up is None:
         return None
@@ -240,7 +251,7 @@ def _divisor(file: StudyFile, times: Floats, units: tuple[float, ...]) -> float 
         waited = times[known] / unit
         expected = lengths.searchsorted(waited).sum() / len(lengths)
         outlasting = np.count_nonzero(waited > 1.001 * file.follow_up[known])
-        if expected >= OUTLIVED + 8 * outlasting and (waited < file.follow_up[known]).mean() > 0.5:
+        if expected >= outlived + 8 * outlasting and (waited < file.follow_up[known]).mean() > 0.5:
             return unit
     return None
 

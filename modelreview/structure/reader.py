@@ -14,6 +14,7 @@ from modelreview.structure import (
     aggregates,
     assignment,
     competing,
+    endings,
     follow_up,
     identity,
     layout,
@@ -85,7 +86,14 @@ def _structure(file: StudyFile) -> Structure:
     if follow_up.are_modelled_intervals(file):
         signs += () if file.plan.start else follow_up.waits(file)
     elif not isinstance(of_rows, follow_up.StartAndStop):
-        signs += [*(list(follow_up.waits(file)) or follow_up.late_entry(file)), *competing.find(file)]
+        waits = list(follow_up.waits(file))
+        signs += waits if any(not wait.may_be_a_dose for wait in waits) else [*waits, *follow_up.late_entry(file)]
+        signs += competing.find(file)
+    are_intervals = follow_up.are_modelled_intervals(file) or isinstance(of_rows, follow_up.StartAndStop)
+    if swapped := list(endings.swapped_event(file, are_intervals=are_intervals)):
+        # Whatever the supposed survivors died of would pass for another event.
+        signs = [*swapped, *(sign for sign in signs if not isinstance(sign, competing.CompetingEvent))]
+    signs += endings.follow_up_as_covariate(file)
     if not misread:
         signs += [sign for sign in assignment.find(file) if sign.column != file.patient]
         signs += survey_weights.find(file)

@@ -9,11 +9,12 @@ import streamlit as st
 
 from modelreview.advice import Finding, Remedy
 from modelreview.advice.declaring import closed
+from modelreview.advice.denials import Denial
 from modelreview.decisions import change, declaration
 from modelreview.report.blocks import Block, Card
 from modelreview.report.steps.diagnostics import figure_for
 from modelreview.ui import blocks, record, text, widgets
-from modelreview.ui.forms import data_check, outcome, recipes, stepwise
+from modelreview.ui.forms import data_check, outcome, recipes, stepwise, structure
 from modelreview.ui.work import Work
 
 
@@ -49,7 +50,10 @@ def _card(work: Work, card: Card, place: str) -> None:
             with st.container(horizontal=True):
                 for remedy in finding.remedies:
                     name = f"remedy:{key}:{remedy.label}"
-                    widgets.popup(remedy.label, name, partial(_ask_why, work, remedy, name))
+                    if isinstance(remedy, Denial):
+                        structure.offer_denial(work, remedy, name)
+                    else:
+                        widgets.popup(remedy.label, name, partial(_ask_why, work, remedy, name))
                 if finding.level.is_alarm:
                     name = f"remedy:{key}:declare"
                     widgets.popup(

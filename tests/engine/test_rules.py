@@ -11,6 +11,7 @@ from rule_cases import CASES, births
 from shared_studies import VETERANS, alarms, found, frame
 
 from modelreview import Plan, review
+from modelreview.advice.denials import Denial
 from modelreview.advice.rulebook import rules
 from modelreview.examples import EXAMPLES
 
@@ -65,7 +66,8 @@ def test_its_remedies_can_be_applied_and_end_the_alarm(rule):
         after = review(result.table, remedy.applied(result.plan, "advised"))
         assert finding.title not in [f.title for f in after.findings if f.level.is_alarm]
         assert remedy not in [offered for f in after.findings for offered in f.remedies]
-        assert after.first_planned.fit.answers == result.fit.answers or not result.fit.answers[0].exists
+        first = after if isinstance(remedy, Denial) else after.first_planned  # a denial changes no estimate
+        assert first.fit.answers == result.fit.answers or not result.fit.answers[0].exists
 
 
 @pytest.mark.parametrize("name", ["birth_weight", "low_birth_weight", "lung_cancer"])

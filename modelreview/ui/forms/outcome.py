@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from modelreview import words
-from modelreview.cohort import recognises
-from modelreview.cohort.outcome import event_level
+from modelreview.cohort import Cohort, recognises
+from modelreview.cohort.outcome import event_level, follow_up
 from modelreview.cohort.outcome_kind import (
     COUNTS_START_BY,
     LONGEST_SCALE,
@@ -257,15 +257,34 @@ def _ask_event(work: Work) -> None:
     field = widgets.Field("event", _event(work), lambda v: work.answer(event=cohort.as_recorded(plan.outcome, v)[0]))
     event = field.choose(f"Which value of {column.label} means that the event happened?", choices, horizontal=True)
     if event is not None:
-        happened = cohort.count(cohort.used & (cohort.table.frame[plan.outcome] == event).to_numpy())
-        rest = "had not by the end of their follow-up" if plan.time else "did not"
-        others = cohort.count(cohort.used) - happened
-        text.say(f"Of the {noun_of(plan)}s used, {happened:,} had the event and {others:,} {rest}.")
+        _read_back_event(cohort, event)
     elif (assumed := _assumed_event(work)) is not None:
         said = f"Until you say, we assume “{column.level_name(assumed)}”, and the verdict stays provisional."
         text.say(f"{said} The wrong one would turn the answer upside down.", "quiet")
     else:
         text.say("We never guess this: the wrong one would turn the answer upside down.", "quiet")
+
+
+def _read_back_event(cohort: Cohort, event: Value) -> None:
+    """With follow-up, the wrong value spoils the whole model, so it is said in words that a slip would jar with."""
+    plan, column = cohort.plan, cohort.table.column(cohort.plan.outcome)
+    is_event = (cohort.table.frame[plan.outcome] == event).to_numpy()
+    happened, others = (cohort.count(cohort.used & rows) for rows in (is_event, ~is_event))
+    rest = "had not by the end of their follow-up" if plan.time else "did not"
+    counts = f"Of the {noun_of(plan)}s used, {happened:,} had the event and {others:,} {rest}."
+    if not (plan.time and happened and others):
+        text.say(counts)
+        return
+    with suppress(ReviewError):  # the step says why there is no follow-up
+        lengths = follow_up(cohort.table, plan)[cohort.used]
+        until, followed = (cohort.naming.time(lengths[rows[cohort.used]].median()) for rows in (is_event, ~is_event))
+        counts += f" Half of the events had come by {until}, and half of the others were last seen by {followed}."
+    share = words.percent(happened / (happened + others))
+    text.callout(
+        f"{words.capital(column.label)} = “{column.level_name(event)}” is the event: {share} had it",
+        f"{counts} If the event is death, these {happened:,} are the ones who died. In a column that says who "
+        "survived, or who was censored, the event is the other value.",
+    )
 
 
 def ask_family(work: Work) -> None:

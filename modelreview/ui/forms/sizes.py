@@ -40,12 +40,8 @@ def offer(work: Work, sign: Sign) -> None:
         f"remedies:{sign.kind}:{sign.column}",
         lambda: (*sizes.remedies_for(sign, cohort), *time_at_risk.remedies_for(sign, cohort)),
     )
-    if remedies and not work.seen:
-        with st.container(horizontal=True):
-            for place, remedy in enumerate(remedies):
-                widgets.action(
-                    remedy.label, partial(_take, work, remedy), f"sign:{sign.kind}:{sign.column}:remedy:{place}"
-                )
+    for place, remedy in enumerate(() if work.seen else remedies):
+        widgets.action(remedy.label, partial(_take, work, remedy), f"sign:{sign.kind}:{sign.column}:remedy:{place}")
 
 
 def _take(work: Work, remedy: Remedy) -> None:
