@@ -37,6 +37,7 @@ FEW_CODES = 5  # whole numbers with no more values than this may be codes, so th
 CLOSE = 0.2  # correlation with an exposure, from which a covariate's curve can pass for something else
 ALIKE = 0.001  # a smaller share of the held-out error is not worth stating
 ENOUGH_TO_SEE = 20  # rows or events; with fewer, seeing no curve says nothing
+UNTRIED = "there are too few rows, clusters or different values to try a curve"
 
 SHAPES = {
     "U": "falls and then rises again",
@@ -57,25 +58,61 @@ SHAPES = {
 def advise(curvature: Curvature, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     bends = [bend for bend in curvature.bends if not math.isnan(bend.p)]
     if not bends:
-        raise CannotCheck("there are too few rows, clusters or different values to try a curve")
+        raise CannotCheck(UNTRIED)
     covariates = [bend.variable for bend in bends if bend.variable not in answer.exposures]
     refit = curvature.curved(covariates) if covariates else None
     bent = sorted((bend for bend in bends if bend.p < FAINT), key=lambda bend: bend.p)
+    from_errors = _made_by_errors(bent, earlier)
+    bent = [bend for bend in bent if bend not in from_errors]
     swaying = {row for f in earlier.findings if f.topic == "influence" and f.level.is_alarm for row in f.rows}
     rivals = [bend for bend in bent if bend.p < WEAK and _can_mislead(bend.variable, swaying, curvature, answer)]
     # If the answer holds with every covariate curved, one card can speak for them all.
     settled = refit is not None and not refit.failure and not answer.matters(refit)
     bystanders = [bend for bend in bent if bend.variable in covariates and settled]
-    cards = [_card(bend, bend in rivals, curvature, answer) for bend in bent if bend not in bystanders]
+    apart = [bend for bend in bent if bend not in bystanders and _may_be_shown(bend, curvature, answer)]
+    cards = [_card(bend, bend in rivals, curvature, answer) for bend in apart]
     cards = [card for card in cards if card.p < WEAK or card.doubted]
     if refit and (seen := sorted((b for b in bystanders if b.p < WEAK), key=lambda bend: bend not in rivals)):
         cards.append(_with_others(_card(seen[0], seen[0] in rivals, curvature, answer), seen[1:], refit, answer))
     unbalanced = [b for b in bent if b.variable in covariates and not answer.is_balanced_by_design(b.variable)]
     if refit and (together := _together(unbalanced, refit, cards, answer)):
         cards = [*(card for card in cards if not set(card.variables) <= set(together.variables)), together]
+    cards += [_error_card(bend, answer) for bend in from_errors if bend.p < WEAK]
     spoken_of = {name for card in cards for name in card.variables}
     yield from _quiet([bend for bend in bends if bend.variable not in spoken_of], refit, curvature, answer)
     yield from cards
+
+
+def suspects(curvature: Curvature) -> Iterator[str]:
+    if all(math.isnan(bend.p) for bend in curvature.bends):
+        raise CannotCheck(UNTRIED)
+    return (bend.variable for bend in curvature.bends if bend.p < WEAK)
+
+
+def _made_by_errors(bent: list[Bend], earlier: Earlier) -> list[Bend]:
+    """Such a bend has no shape worth describing, and must not share a card with a real one."""
+    evidence = earlier.without_errors() if bent else None
+    mended = evidence.get(Curvature) if evidence else None
+    straight = {bend.variable for bend in mended.bends if bend.p >= FAINT} if mended else set()
+    return [bend for bend in bent if bend.variable in straight]
+
+
+def _error_card(bend: Bend, answer: Answer) -> Finding:
+    return Finding(
+        Level.NOTE,
+        f"{answer.label(bend.variable)} seems not to follow a straight line",
+        "The bend is gone once the suspect values are left out.",
+        details=(_tests(bend, answer),),
+        variables=(bend.variable,),
+        chart=f"residuals:{bend.variable}",
+        p=bend.p,
+    )
+
+
+def _may_be_shown(bend: Bend, curvature: Curvature, answer: Answer) -> bool:
+    """A faint bend in a covariate has a card only if it leaves the answer in doubt."""
+    name = bend.variable
+    return bend.p < WEAK or name in answer.exposures or bool(answer.in_doubt(curvature.curved([name]), ignoring=name))
 
 
 def _can_mislead(name: str, swaying: set[int], curvature: Curvature, answer: Answer) -> bool:

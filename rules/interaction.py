@@ -16,7 +16,7 @@ from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import WEAK, Answer, Finding, Level, Remedy
-from modelreview.checks.interaction import Interaction
+from modelreview.checks.interaction import Interaction, Modifier
 from modelreview.errors import CannotCheck
 from modelreview.model.contrasts import Estimate
 from modelreview.model.variations import WithInteraction
@@ -31,12 +31,21 @@ MOST_RETESTED = 3  # of the pairs with the smallest p-values
 ENOUGH_TO_SEE = 40  # rows or events; with fewer, seeing no difference says nothing
 
 
-def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
+def _strongest(interaction: Interaction) -> Modifier:
     if not interaction.modifiers:
         raise CannotCheck("there are too few rows or clusters to compare the effect between groups")
     leading = sorted(interaction.modifiers, key=lambda modifier: modifier.test.p)[:MOST_RETESTED]
     retested = [interaction.broadly(modifier) for modifier in leading if modifier.corrected_p < WEAK]
-    strongest = min(retested or leading, key=lambda modifier: modifier.test.p)
+    return min(retested or leading, key=lambda modifier: modifier.test.p)
+
+
+def suspects(interaction: Interaction) -> tuple[str, ...]:
+    strongest = _strongest(interaction)
+    return (strongest.exposure, strongest.covariate) if strongest.corrected_p < WEAK else ()
+
+
+def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
+    strongest = _strongest(interaction)
     exposure, covariate = answer.label(strongest.exposure), answer.label(strongest.covariate)
     details = (
         f"Strongest of {words.count(len(interaction.modifiers), 'test')}: {exposure} × {covariate}, "

@@ -71,6 +71,10 @@ def advise(hazards: Hazards, answer: Answer) -> Iterator[Finding]:
     )
 
 
+def suspects(hazards: Hazards) -> Iterator[str]:
+    return (name for term in hazards.terms if term.test.p < WEAK for name in term.variables)
+
+
 def _exposure(term: TermTrend, hazards: Hazards, answer: Answer, details: tuple[str, ...]) -> Finding:
     label, is_clear = answer.label(term.term), term.test.p < STRONG
     evidence = f"evidence against proportional hazards for {label} ({words.p_value(term.test.p)})"

@@ -1,8 +1,10 @@
 """Runs every rule, and gives each cause one card."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
-from typing import get_args
+from typing import TypeVar, get_args
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from modelreview.evidence import TOO_SPARSE, Evidence, needs
 from modelreview.imputation.limits import obstacle
 from modelreview.plan import Plan
 
+T = TypeVar("T")
 MASKABLE = ("data", "separation")
 CAN_PASS_FOR_EACH_OTHER = ("influence", "curvature", "interaction")
 LEVELS = list(Level)
@@ -29,7 +32,8 @@ def advise(evidence: Evidence) -> tuple[Finding, ...]:
     findings: list[Finding] = []
     relief = _Relief(evidence)
     for rule in rules():
-        found = [under_its_cause(finding, findings) for finding in _run(rule, evidence, findings)]
+        earlier = Earlier(tuple(findings), partial(relief.without_errors, _causes(findings)))
+        found = [under_its_cause(finding, findings) for finding in _run(rule, evidence, earlier)]
         findings += relief.folded(rule, found, findings)
         if rule.topic in CAN_PASS_FOR_EACH_OTHER:
             findings = _contested(findings, rule, relief)
@@ -41,19 +45,23 @@ def advise(evidence: Evidence) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: (LEVELS.index(finding.level), TOPICS.index(finding.topic))))
 
 
-def _run(rule: Rule, evidence: Evidence, earlier: list[Finding]) -> list[Finding]:
-    given = {Answer: Answer(evidence.analysis), Earlier: Earlier(tuple(earlier))}
+def _call(function: Callable[..., Iterable[T]], evidence: Evidence, earlier: Earlier) -> Iterable[T]:
+    """With what its parameter types ask for. It gives nothing where that evidence does not apply."""
+    given, arguments = {Answer: Answer(evidence.analysis), Earlier: earlier}, []
+    for need in needs(function):
+        if optional := get_args(need):
+            arguments.append(evidence.get(optional[0]))
+        elif (argument := given.get(need) or evidence.require(need)) is None:
+            return ()
+        else:
+            arguments.append(argument)
+    return function(*arguments)
+
+
+def _run(rule: Rule, evidence: Evidence, earlier: Earlier) -> list[Finding]:
     found: list[Finding] = []
     try:
-        arguments = []
-        for need in needs(rule.advise):
-            if optional := get_args(need):
-                arguments.append(evidence.get(optional[0]))
-            elif (argument := given.get(need) or evidence.require(need)) is None:
-                return []
-            else:
-                arguments.append(argument)
-        found.extend(rule.advise(*arguments))
+        found.extend(_call(rule.advise, evidence, earlier))
     except (CannotCheck, np.linalg.LinAlgError) as failure:
         reason = str(failure) if isinstance(failure, CannotCheck) else TOO_SPARSE
         found.append(
@@ -121,16 +129,34 @@ class _Relief:
         causes, found = _causes(others), [_told_once(finding, others) for finding in found]
         if not (rule.is_symptom and causes and any(map(_can_fold, found))):
             return found
-        remaining = self.remaining(rule, causes, others)
+        are_notes = not any(_gravity(finding) for finding in found if _can_fold(finding))
+        remaining = (self._suspected if are_notes and rule.suspects else self.remaining)(rule, causes, others)
         return found if remaining is None else [_folded(f, remaining, _causes(blame or causes)) for f in found]
 
     def remaining(self, rule: Rule, causes: list[Finding], earlier: list[Finding]) -> list[Finding] | None:
         """What the rule still finds, or None if the model cannot be fitted that way."""
-        if causes != self._latest[0]:
-            self._latest = (causes, self._without(causes))
-        return None if self._latest[1] is None else _run(rule, self._latest[1], earlier)
+        evidence = self._without(causes)
+        return None if evidence is None else _run(rule, evidence, Earlier(tuple(earlier)))
+
+    def _suspected(self, rule: Rule, causes: list[Finding], earlier: list[Finding]) -> list[Finding] | None:
+        """The notes that the rule would still make at least, without their refits or their words."""
+        if (evidence := self._without(causes)) is None or rule.suspects is None:
+            return None
+        try:
+            names = _call(rule.suspects, evidence, Earlier(tuple(earlier)))
+            return [Finding(Level.NOTE, rule.title, "", variables=(name,)) for name in names]
+        except (CannotCheck, np.linalg.LinAlgError):
+            return None
+
+    def without_errors(self, causes: list[Finding]) -> Evidence | None:
+        return self._without(causes) if {cause.topic for cause in causes} == {"data"} else None
 
     def _without(self, causes: list[Finding]) -> Evidence | None:
+        if causes != self._latest[0]:
+            self._latest = (causes, self._refitted(causes))
+        return self._latest[1]
+
+    def _refitted(self, causes: list[Finding]) -> Evidence | None:
         try:
             return Evidence(self.analysis.varied(*(cause.resolved for cause in causes if cause.resolved)))
         except (CannotCheck, np.linalg.LinAlgError):

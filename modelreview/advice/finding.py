@@ -8,6 +8,7 @@ from typing import Any, Literal
 from modelreview import words
 from modelreview.decisions import Decision
 from modelreview.errors import Offer
+from modelreview.evidence import Evidence
 from modelreview.model.analysis import Refit
 from modelreview.model.variations import Variation
 from modelreview.plan import Plan
@@ -172,3 +173,5 @@ class Earlier:
     """The findings of the rules that ran before this one."""
 
     findings: tuple[Finding, ...]
+    # Where all that they raised is errors in the data: the evidence without those, which takes a refit.
+    without_errors: Callable[[], Evidence | None] = lambda: None

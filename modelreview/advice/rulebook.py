@@ -2,7 +2,8 @@
 
 It has a docstring (its reason and sources), TOPIC, TITLE, its thresholds, and `advise`, whose parameter types say
 what it needs: the Answer, the Earlier findings, or evidence. Evidence typed `X | None` is optional. With
-SYMPTOM = True, its findings join an earlier card if they vanish once that card's cause is dealt with.
+SYMPTOM = True, its findings join an earlier card if they vanish once that card's cause is dealt with. If its notes
+take refits, `suspects` can spare them: it gives the variables that its tests alone speak against.
 DISPUTES, if any, is given to each of its findings.
 """
 
@@ -26,6 +27,7 @@ class Rule:
     is_symptom: bool
     disputes: Disputed | None
     advise: Callable[..., Iterable[Finding]]
+    suspects: Callable[..., Iterable[str]] | None
 
 
 @cache
@@ -40,4 +42,5 @@ def _load(path: Path) -> Rule:
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
     is_symptom, disputes = getattr(module, "SYMPTOM", False), getattr(module, "DISPUTES", None)
-    return Rule(path.stem, path, module.TOPIC, module.TITLE, is_symptom, disputes, module.advise)
+    suspects = getattr(module, "suspects", None)
+    return Rule(path.stem, path, module.TOPIC, module.TITLE, is_symptom, disputes, module.advise, suspects)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtrc
 
-from modelreview.arrays import Floats
+from modelreview.arrays import Floats, sorted_quantiles
 from modelreview.checks.influence import largest
 from modelreview.checks.regression import Regression
 from modelreview.errors import CannotCheck
@@ -180,7 +180,7 @@ def _bends(added: Extension, variables: list[Variable]) -> tuple[Bend, ...]:
 def _shape(fit: Fit, variable: Variable) -> Shape:
     """Read off the fitted curve, over all but the outermost values."""
     assert variable.spread is not None
-    grid = np.unique(np.quantile(fit.design.values[variable.name], SHAPE_QUANTILES))
+    grid = np.unique(sorted_quantiles(np.sort(fit.design.values[variable.name]), SHAPE_QUANTILES))
     if len(grid) < 3:
         grid = np.linspace(variable.spread.low, variable.spread.high, len(SHAPE_QUANTILES))
     contrasts = [Contrast(variable.name, "", "", grid[0], value) for value in grid]

@@ -62,17 +62,18 @@ scores = X * {{ "(row_weight * fit.resid)" if weights else "fit.resid" }}[:, Non
 
     def solve(self, columns: Floats, outcome: Outcome, start: Floats | None) -> Solution:
         """statsmodels makes the planned fit. Refits and large files take the far quicker normal equations."""
+        weighted = outcome.weighted(columns.T)
+        information = weighted @ columns
         if start is None and len(columns) <= STATSMODELS_ROWS:
             from statsmodels.regression.linear_model import WLS
 
             model = WLS(outcome.y, columns, outcome.weighted(np.ones(len(columns))), hasconst=False)
             params, library = model.fit(method="qr").params, "statsmodels"
         else:
-            weighted = outcome.weighted(columns.T)
-            params, library = np.linalg.solve(weighted @ columns, weighted @ outcome.y), None
+            params, library = np.linalg.solve(information, weighted @ outcome.y), None
         eta = columns @ params
         scale = float(outcome.weighted((outcome.y - eta) ** 2).sum()) / (len(columns) - len(params))
-        return Solution(params, Gaussian(outcome, eta, scale), True, library=library)
+        return Solution(params, Gaussian(outcome, eta, scale), True, library=library, information=information)
 
     def at(self, outcome: Outcome, eta: Floats, like: Likelihood) -> Likelihood:
         return Gaussian(outcome, eta, like.scale)

@@ -57,7 +57,7 @@ class LateRiskSets(RiskSets):
     def _over_rows(self, per_row: Floats) -> Floats:
         return self.spans.over_rows(per_row)
 
-    def _over_ties(self, per_tie: Floats) -> Floats:
+    def over_ties(self, per_tie: Floats) -> Floats:
         return self.spans.over_ties(per_tie)
 
     def outranked(self, y: Floats) -> tuple[Ints, Ints]:

@@ -25,8 +25,8 @@ class PartialLikelihood(Likelihood):
         super().__init__(outcome, eta)
         self.sets = sets = self.risk_sets_of(outcome)
         # Relative to the stratum's highest, so that nothing overflows.
-        highest = np.maximum.reduceat(eta, sets.stratum_starts, axis=-1).repeat(sets.stratum_sizes, axis=-1)
-        self.risk = outcome.weighted(np.exp(np.maximum(eta - highest, -300)))
+        self._log_risk = np.maximum(eta - sets.highest(eta), -300)
+        self.risk = outcome.weighted(np.exp(self._log_risk))
         self.gone = self._shares_gone(None)
         self.event_weight = 1.0 if outcome.weights is None else outcome.weights[sets.events]
         self.mass = 1.0 if outcome.weights is None else sets.tie_averages(outcome.weights[sets.events])
@@ -80,7 +80,7 @@ class PartialLikelihood(Likelihood):
     @cached_property
     def loss(self) -> Floats:
         events, loss = self.sets.events, np.zeros_like(self.eta)
-        own = self.event_weight * np.log(self.risk[events] / self.event_weight)
+        own = self.event_weight * self._log_risk[events]
         loss[events] = -2 * (own - self.mass * np.log(self.at_risk))
         return loss
 
@@ -99,9 +99,9 @@ class PartialLikelihood(Likelihood):
     def _run_sums(self, part: Floats, rows: slice) -> Floats:
         return self.sets.run_sums(part.T * self.risk[rows], rows.start)
 
-    def _means(self, columns: Floats) -> Floats:
-        """Each column's risk-weighted mean at each event (k, events)."""
-        return self.sets.at_events(self._sums(columns), self.gone) / self.at_risk
+    def _tie_means(self, sums: Sums) -> Floats:
+        """Each column's risk-weighted mean, averaged over the events of each tie (k, ties)."""
+        return self.sets.summed_by_tie(sums, self.gone, 1 / self.at_risk) / self.sets.tie_sizes
 
     def _mean_products(self, sums: Sums, per_event: Floats | float = 1.0) -> Floats:
         """The weighted Σ mean mean' over the events. A mean is (R - gone * D) / at_risk, so ties are summed first."""
@@ -128,23 +128,32 @@ class PartialLikelihood(Likelihood):
 
     def schoenfeld(self, columns: Floats) -> Floats:
         """x less its risk-weighted mean at the time (events, k). Tied events share the average of their means."""
-        return columns[self.sets.events] - self.sets.tie_averages(self._means(columns)).T
+        return columns[self.sets.events] - self._tie_means(self._sums(columns)).T[self.sets.tie]
 
     def scores(self, columns: Floats) -> Floats:
         return self.timed_scores(columns, np.ones(len(self.sets.events)))
 
     def timed_scores(self, columns: Floats, per_event: Floats) -> Floats:
         """Each row's score (n, k), with each event counted by a weight that tied events share."""
-        return self.outcome.gathered(self._scores(columns.T, self._means(columns), per_event)).T
+        return self.outcome.gathered(self._scores(columns.T, self._sums(columns), per_event)).T
 
-    def _scores(self, columns: Floats, means: Floats, per_event: Floats) -> Floats:
-        """(k, n): the Schoenfeld residual, less Σ (x - mean) risk hazard over the events at which it was at risk."""
-        sets, hazard = self.sets, per_event * self.hazard
-        scores = sets.while_at_risk(means * hazard, self.gone)
-        scores -= columns * sets.while_at_risk(hazard, self.gone)
+    def _scores(self, columns: Floats, sums: Sums, per_event: Floats) -> Floats:
+        """(k, n): the Schoenfeld residual, less Σ (x - mean) risk hazard over the events at which it was at risk.
+
+        An event counts 1 - gone in its own tie. The means are summed over each tie before they are spread over rows.
+        """
+        sets, events, hazard = self.sets, self.sets.events, per_event * self.hazard
+        per_mean, counted = hazard / self.at_risk, per_event * self.event_weight
+        scores = sets.over_ties(sets.summed_by_tie(sums, self.gone, per_mean))
         scores *= self.risk
-        schoenfeld = columns[:, sets.events] - sets.tie_averages(means)
-        scores[:, sets.events] += schoenfeld * (per_event * self.event_weight)
+        own = -sets.while_at_risk(hazard, self.gone) * self.risk
+        own[events] += counted
+        scores += columns * own
+        in_own_tie = self._tie_means(sums).take(sets.tie, axis=1) * counted
+        if len(sets.shared):
+            left = sets.summed_by_tie(sums, self.gone, per_mean * self.gone)
+            in_own_tie += left.take(sets.tie, axis=1) * self.risk[events]
+        scores[:, events] -= in_own_tie
         return scores
 
 

@@ -43,7 +43,7 @@ class RiskSets:
         self.tie_stratum = self.stratum_starts.searchsorted(self.tie_last_row, "right") - 1
         self.tie = np.arange(len(last_events)).repeat(self.tie_sizes)  # for each event
         self.shared = (self.tie_sizes > 1).nonzero()[0]
-        self.gone = self.shares_gone(np.ones(len(self.events)))
+        self.gone = (np.arange(len(self.events)) - self.tie_starts[self.tie]) / self.tie_sizes[self.tie]
 
         # Rows are first added up in runs, which break wherever a sum over a risk set or over tied events stops.
         ends, starts = self.tie_last_row + 1, self.events[self.tie_starts[self.shared]]
@@ -76,6 +76,11 @@ class RiskSets:
         earlier = np.flatnonzero(self.tie_stratum[1:] == self.tie_stratum[:-1]) + 1
         ties = np.concatenate([self.first_tie[censored], earlier])
         return ties, np.concatenate([censored, self.tie_last_row[earlier - 1]])
+
+    def highest(self, per_row: Floats) -> Floats:
+        """In each row's stratum."""
+        highest = np.maximum.reduceat(per_row, self.stratum_starts, axis=-1)
+        return highest.repeat(self.stratum_sizes, axis=-1) if len(self.stratum_starts) > 1 else highest
 
     def by_tie(self, per_event: Floats) -> Floats:
         return np.add.reduceat(per_event, self.tie_starts, axis=-1) if len(self.shared) else per_event
@@ -111,14 +116,20 @@ class RiskSets:
         tied[..., self.shared] = sums[1]
         return sums[0].take(self.tie, axis=-1) - gone * tied.take(self.tie, axis=-1)
 
+    def summed_by_tie(self, sums: Sums, gone: Floats, per_event: Floats) -> Floats:
+        """`by_tie(at_events(sums, gone) * per_event)`, with no value made for each event."""
+        total = sums[0] * self.by_tie(per_event)
+        total[..., self.shared] -= sums[1] * self.by_tie(per_event * gone)[self.shared]
+        return total
+
     def while_at_risk(self, per_event: Floats, gone: Floats) -> Floats:
         """For each row, the sum over the events at which it was at risk. In its own tie, each counts 1 - gone."""
-        sums = self._over_ties(self.by_tie(per_event))
+        sums = self.over_ties(self.by_tie(per_event))
         if len(self.shared):
             sums[..., self.events] -= self.by_tie(per_event * gone).take(self.tie, axis=-1)
         return sums
 
-    def _over_ties(self, per_tie: Floats) -> Floats:
+    def over_ties(self, per_tie: Floats) -> Floats:
         onward = from_each_tie(per_tie)
         sums = onward.take(self.first_tie, axis=-1)
         if len(self.stratum_starts) > 1:

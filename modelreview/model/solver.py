@@ -10,10 +10,11 @@ from modelreview.model.likelihood import Likelihood
 
 MAX_ITERATIONS = 100
 MAX_HALVINGS = 20
-TOLERANCE = 1e-5  # the length of the last step, in standard errors; the estimates are then right to its square
+TOLERANCE = 1e-4  # the estimates are right to its square, in standard errors
 # Under separation, every step moves some linear predictors by about 1 and gains less and less.
 STILL_MOVING, NO_GAIN = 0.01, 1e-9
 SAME_HESSIAN = 0.005  # H is kept until a linear predictor has moved this far
+SAFE_MOVE = 0.1  # of a linear predictor; the weights change too little for such a step to overshoot
 ROUNDING = 1e-10
 BFGS_STEPS, BFGS_TOLERANCE = 20, 1e-7  # its last step, in standard errors
 
@@ -25,37 +26,47 @@ class Solution:
     converged: bool
     levelled: bool = False  # the likelihood has stopped rising, though the params have not stopped moving
     library: str | None = None  # that found it, if this module did not
+    information: Floats | None = None  # at the params, if finding them gave it
 
 
 def maximise(
     at: Callable[[Floats], Likelihood], columns: Floats, start: Floats, tolerance: float = TOLERANCE
 ) -> Solution:
-    """Repeat params += H⁻¹ g until the Newton decrement g' H⁻¹ g is below tolerance². `at` takes eta (n,)."""
-    params, current = start, at(columns @ start)
+    """Repeat params += H⁻¹ g. `at` takes eta (n,).
+
+    H is off by about as much as the linear predictors have moved since it was found. So a step that is d standard
+    errors long, where d² = g' H⁻¹ g is the Newton decrement, leaves an error of d times that move.
+    """
+    params, eta = start, columns @ start
+    current = at(eta)
     ridge = 1e-10 * np.eye(len(start))  # keeps the step finite along a direction with no information
     drift = np.inf  # of the linear predictors, since H was found
     for _ in range(MAX_ITERATIONS):
         if drift > SAME_HESSIAN:
             hessian, drift = current.hessian(columns) + ridge, 0
-        gradient = current.residual @ columns
+        gradient, scale = current.residual @ columns, max(current.scale, 1e-300)
         step = np.linalg.solve(hessian, gradient)
-        decrement = abs(gradient @ step) / max(current.scale, 1e-300)
-        move = np.abs(columns @ step).max(initial=0)
-        if move**2 <= STILL_MOVING**2 * current.scale:
-            if max(decrement, decrement**0.5 * drift) < tolerance**2:  # the error that this step would leave
-                return Solution(params + step, at(columns @ (params + step)), True)
+        decrement, change = abs(gradient @ step) / scale, columns @ step
+        move = np.abs(change).max(initial=0) / scale**0.5
+        if move <= STILL_MOVING:
+            if decrement**0.5 * (drift + move) < tolerance**2:
+                return Solution(params + step, at(eta + change), True)
         elif decrement < NO_GAIN:
             return Solution(params, current, False, levelled=True)
-        loss = current.loss.sum()
         for _ in range(MAX_HALVINGS):
-            trial = at(columns @ (params + step))
-            if trial.loss.sum() <= loss + ROUNDING * abs(loss):
+            trial = at(eta + change)
+            if move < SAFE_MOVE or _is_no_worse(trial, current):
                 break
-            step /= 2
+            step, change = step / 2, change / 2
         else:
             break
-        params, current, drift = params + step, trial, drift + move
+        params, eta, current, drift = params + step, eta + change, trial, drift + move
     return Solution(params, current, False)
+
+
+def _is_no_worse(trial: Likelihood, current: Likelihood) -> bool:
+    loss = current.loss.sum()
+    return bool(trial.loss.sum() <= loss + ROUNDING * abs(loss))
 
 
 def maximise_each(
@@ -67,8 +78,8 @@ def maximise_each(
     step s and fall in gradient y, the inverse Hessian B becomes (1 - s y'/y's) B (1 - y s'/y's) + s s'/y's.
     """
     found, converged, pending = np.zeros((len(kept), len(start))), np.zeros(len(kept), dtype=bool), np.arange(len(kept))
-    white, eta, identity = columns @ root, columns @ start, np.eye(len(start))
-    gradient, inverse = at(eta).residual_among(kept) @ white, np.tile(identity, (len(kept), 1, 1))
+    eta, identity = columns @ start, np.eye(len(start))
+    gradient, inverse = at(eta).residual_among(kept) @ columns @ root, np.tile(identity, (len(kept), 1, 1))
     for _ in range(BFGS_STEPS):
         step = (inverse @ gradient[:, :, None])[:, :, 0]
         found[pending] += step
@@ -77,7 +88,7 @@ def maximise_each(
         pending, step, gradient, inverse = pending[moving], step[moving], gradient[moving], inverse[moving]
         if not len(pending):
             break
-        reached = at(eta + found[pending] @ white.T).residual_among(kept[pending]) @ white
+        reached = at(eta + found[pending] @ root.T @ columns.T).residual_among(kept[pending]) @ columns @ root
         fall, gradient = gradient - reached, reached
         scaled = (step / row_dots(step, fall)[:, None])[:, :, None]
         turn = identity - scaled * fall[:, None, :]

@@ -13,7 +13,7 @@ from modelreview.arrays import Floats, Ints, Mask
 from modelreview.model.late_entry import LateRiskSets, Spans
 from modelreview.model.outcome import Outcome, Survival
 from modelreview.model.partial_likelihood import BreslowLikelihood
-from modelreview.model.risk_sets import RiskSets, sums_by
+from modelreview.model.risk_sets import RiskSets, Sums, sums_by
 
 
 class Censoring:
@@ -77,8 +77,8 @@ class ExtendedRiskSets(LateRiskSets):
         carried = (group.at_ties(per_row.take(group.rows, axis=-1)) for group in self.carried)
         return sum(carried, super()._over_rows(per_row))
 
-    def _over_ties(self, per_tie: Floats) -> Floats:
-        sums = super()._over_ties(per_tie)
+    def over_ties(self, per_tie: Floats) -> Floats:
+        sums = super().over_ties(per_tie)
         for group in self.carried:
             sums[..., group.rows] += group.over_ties(per_tie)
         return sums
@@ -105,14 +105,14 @@ class SubdistributionLikelihood(BreslowLikelihood):
             _made[outcome] = ExtendedRiskSets(outcome)
         return _made[outcome]
 
-    def _scores(self, columns: Floats, means: Floats, per_event: Floats) -> Floats:
+    def _scores(self, columns: Floats, sums: Sums, per_event: Floats) -> Floats:
         """Plus ψ. Its q(u) is Σ (x_j - mean_t) weight risk hazard over the pairs with T_j < u <= t.
 
         Every carried pair has T_j < t, so that is the sum over the pairs with T_j < u, less that over those with t < u.
         """
         sets = self.sets
-        hazard, means = sets.by_tie(per_event * self.hazard), means[:, sets.tie_starts]
-        scores = super()._scores(columns, means.take(sets.tie, axis=1), per_event)
+        hazard, means = sets.by_tie(per_event * self.hazard), self._tie_means(sums)
+        scores = super()._scores(columns, sums, per_event)
         for group in sets.carried:
             risk, own, censoring = self.risk[group.rows], columns[:, group.rows], group.censoring
             by_row = risk * (own * group.over_ties(hazard) - group.over_ties(means * hazard))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelreview import words
-from modelreview.arrays import Floats, Ints
+from modelreview.arrays import Floats, Ints, sorted_quantiles
 from modelreview.cohort import distinct, recognises
 from modelreview.cohort.categories import usual_reference
 from modelreview.decisions import Value
@@ -35,13 +35,13 @@ class Spread:
 
     @classmethod
     def of(cls, values: Floats) -> "Spread":
-        ordered = np.sort(values)  # quantiles are quicker to find in sorted values
+        ordered = np.sort(values)
         distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
-        first, median, third, *knots = np.quantile(ordered, (0.25, 0.5, 0.75, *KNOT_QUANTILES)).tolist()
+        first, median, third, *knots = sorted_quantiles(ordered, (0.25, 0.5, 0.75, *KNOT_QUANTILES)).tolist()
         if len(set(knots)) < 3:  # most rows share one value
-            knots = np.quantile(distinct, KNOT_QUANTILES).tolist()
+            knots = sorted_quantiles(distinct, KNOT_QUANTILES).tolist()
         if first == third:
-            first, third = np.quantile(distinct, (0.25, 0.75)).tolist()
+            first, third = sorted_quantiles(distinct, (0.25, 0.75)).tolist()
         low, high, whole = float(ordered[0]), float(ordered[-1]), bool((distinct == np.rint(distinct)).all())
         return cls(len(distinct), low, high, (first, median, third), tuple(sorted(set(knots))), whole)
 

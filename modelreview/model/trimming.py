@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtr, chdtri
 
-from modelreview.arrays import Floats, Ints, Mask, row_dots
+from modelreview.arrays import Floats, Ints, Mask, row_dots, sorted_quantiles
 from modelreview.model.fit import Fit
 
 SEARCH_ROWS = 1500  # as in FAST-LTS, a larger file is searched on a sample
@@ -45,7 +45,9 @@ def _starts(fit: Fit, sample: Ints, h: int) -> Iterator[Mask]:
     yield _smallest(row_dots(columns, columns), h)
     numbers = [fit.design.values[name][sample] for name, v in fit.design.variables.items() if v.is_continuous]
     measured = (fit.design.outcome.y[sample], *numbers)
-    distances = np.array([robust_z(values, np.quantile(values, [0.25, 0.5, 0.75]).tolist()) for values in measured])
+    distances = np.array(
+        [robust_z(values, sorted_quantiles(np.sort(values), [0.25, 0.5, 0.75]).tolist()) for values in measured]
+    )
     yield _smallest(distances[0], h)
     yield _smallest(distances.max(axis=0), len(sample) // 2)
     if numbers:
