@@ -75,7 +75,8 @@ def advise(curvature: Curvature, answer: Answer, earlier: Earlier) -> Iterator[F
     if refit and (seen := sorted((b for b in bystanders if b.p < WEAK), key=lambda bend: bend not in rivals)):
         cards.append(_with_others(_card(seen[0], seen[0] in rivals, curvature, answer), seen[1:], refit, answer))
     unbalanced = [b for b in bent if b.variable in covariates and not answer.is_balanced_by_design(b.variable)]
-    if refit and (together := _together(unbalanced, refit, cards, answer)):
+    # A bend that an error made moves that refit too, so it is no evidence against the others.
+    if refit and not from_errors and (together := _together(unbalanced, refit, cards, answer)):
         cards = [*(card for card in cards if not set(card.variables) <= set(together.variables)), together]
     cards += [_error_card(bend, answer) for bend in from_errors if bend.p < WEAK]
     spoken_of = {name for card in cards for name in card.variables}
