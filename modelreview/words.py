@@ -17,7 +17,18 @@ UNITS_OF_TIME = {
     "minutes": ("min", "minute"),
 }
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-SHORT_WORDS = ("An", "At", "In", "No", "Of", "On", "To", "Up")  # other pairs of letters are symbols, as Na is
+SHORT_WORDS = (
+    "An",
+    "At",
+    "In",
+    "It",
+    "No",
+    "Of",
+    "On",
+    "To",
+    "Up",
+    "We",
+)  # other pairs of letters are symbols, as Na is
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -59,13 +70,12 @@ def rough(value: float) -> float:
 def with_unit(text: str, unit: str | None) -> str:
     if not unit:
         return text
-    return f"{text}{unit}" if unit == "%" else f"{text} {unit}"
+    return f"{text}{unit}" if unit == "%" else f"{text} {singular(unit) if text in ('1', '−1') else unit}"
 
 
 def step(size: float, unit: str | None) -> str:
     """What follows "per": 10 years, 1 year, 5 units."""
-    unit = unit or "units"
-    return amount(size, singular(unit) if size == 1 else unit)
+    return amount(size, unit or "units")
 
 
 def percent(share: float) -> str:

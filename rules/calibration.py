@@ -46,12 +46,19 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
         *([f"The smaller, allowing for two tests: {words.p_value(calibration.p)}."] if len(tests) > 1 else []),
         f"Binned residuals: {calibration.bins_outside} of {calibration.bins} outside their 95% limits.",
     )
-    saw = _seen(calibration)
+    is_picked = answer.plan.picked_by_outcome
+    saw = _seen(calibration, answer.naming.risk)
     if calibration.p >= WEAK:
         if answer.fit.design.outcome.effective_size[0] < ENOUGH_TO_SEE:
             raise CannotCheck("there are too few events to compare observed with predicted risks")
         saw += " That is no proof of calibration, least of all on the model's own data."
-        yield Finding(Level.CLEAR, TITLE, saw, details=details, chart="calibration")
+        yield Finding(
+            Level.CLEAR,
+            "The fit to cases and controls" if is_picked else TITLE,
+            saw,
+            details=details,
+            chart="calibration",
+        )
         return
     curves = [(r, v) for f in earlier.findings for r in f.refits for v in r.variations if isinstance(v, Curved)]
     refit = max(curves, key=lambda pair: len(pair[1].names))[0] if curves else None
@@ -72,23 +79,26 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
     paper = f"The model showed some lack of fit ({results})."
     yield Finding(
         level,
-        "Predicted risks do not quite match the observed ones",
+        "The model does not quite fit the cases and controls"
+        if is_picked
+        else "Predicted risks do not quite match the observed ones",
         saw,
         changes,
-        "If a curve or an interaction makes clinical sense, add it under the model's options in step 2. Until then, "
-        "do not quote this model's risks for single patients.",
+        "If a curve or an interaction makes clinical sense, add it under the model's options in step 2."
+        + ("" if is_picked else " Until then, do not quote this model's risks for single patients."),
         paper,
-        limitation=f"{paper} Its predicted risks may be too high or too low for some patients."
+        limitation=paper
+        + ("" if is_picked else " Its predicted risks may be too high or too low for some patients.")
         + compared(answer, refit, "When a curve was allowed"),
         details=details,
         chart="calibration",
     )
 
 
-def _seen(calibration: Calibration) -> str:
+def _seen(calibration: Calibration, risk: str) -> str:
     """Each test speaks only for what it looked at: the groups, or the curve."""
     groups = (
-        f"In {len(calibration.groups)} groups of rising risk, observed and predicted risk differ by "
+        f"In {len(calibration.groups)} groups of similar patients, the observed and predicted {risk} differ by "
         f"{words.fixed(100 * calibration.mean_error, 1)} percentage points on average"
     )
     by_groups, by_curve = calibration.hosmer_lemeshow.p, calibration.curve.p
@@ -99,5 +109,5 @@ def _seen(calibration: Calibration) -> str:
     else:
         groups += ", more than chance would give." if by_groups < WEAK else ", which chance can explain."
     if by_curve < WEAK:
-        return f"A smooth curve of observed against predicted risk bends more than chance would make it. {groups}"
+        return f"A smooth curve of observed against predicted {risk} bends more than chance would make it. {groups}"
     return groups

@@ -59,13 +59,14 @@ def _among_the_statuses(outcome: Survival, answer: Answer) -> Finding:
         rivals = [level for level in names if level != censored]
         said = words.listing(f"“{names[level]}”" for level in rivals)
         recorded = [each for level in rivals for each in answer.cohort.as_recorded(plan.outcome, level)]
-        verb = "rule" if rivals[1:] else "rules"
-        return Remedy(f"{said} {verb} out the event", f"treated {said} as competing", {"competing": tuple(recorded)})
+        label = f"Treat {said} as competing, and “{names[censored]}” as censored"
+        return Remedy(label, f"treated {said} as competing", {"competing": tuple(recorded)})
 
     merged = Merge(column=plan.outcome, levels=tuple(names), into="Censored")
     none = Remedy("None of them rules out the event", "merged them, as the end of follow-up", {}, makes=merged)
     can_mend = plan.purpose != "prediction"
     ranked = sorted(names, key=latest.__getitem__, reverse=True) if can_mend and len(names) <= MOST_REMEDIES else []
+    ranked = [level for level in ranked if answer.naming.reads_as_no_event(level)] or ranked  # step 2 allows any
     do = f"Say which values rule the event out, {'here or ' if ranked else ''}in step 2. {THEN}"
     return Finding(
         Level.CHECK,

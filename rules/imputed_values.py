@@ -45,7 +45,7 @@ def advise(imputation: Imputation, answer: Answer) -> Iterator[Finding]:
     if complete.failure or not complete.estimates[which].exists:
         changes = "We cannot say, because the complete rows alone give no estimate."
     else:
-        reply = "Yes." if differs else "No more than chance would." if answer.shifts(complete) else "No."
+        reply = "It could." if differs else "No more than chance would." if answer.shifts(complete) else "No."
         changes = f"{reply} {answer.change(complete)}"
     do = "Report the complete cases beside your answer."
     if differs:

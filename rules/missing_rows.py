@@ -222,6 +222,8 @@ def _by_dropping(missing: Missing, answer: Answer) -> Regained:
         f"{answer.value(narrow.estimates[which])} in the {narrow.rows_used:,} complete cases and "
         f"{answer.value(wider.estimates[which])} in {more} observations."
     )
+    if moves:  # the forest plot must judge it as the card does
+        refits = (of_added_rows, narrow)
     is_alarm = moves and missing.lost > TOO_FEW * missing.eligible
     return Regained(wider.rows_used - narrow.rows_used, moves, is_alarm, said, said, refits)
 
@@ -235,7 +237,7 @@ def _changes(missing: Missing, answer: Answer, regained: Regained, *, is_uneven:
         for c in missing.comparisons
     )
     if regained.moves:
-        reply = "Yes."
+        reply = "Yes." if regained.is_alarm else "It could, but that may be chance."
     elif is_uneven:
         reply = "It may. Even a few lost outcomes can bias a comparison when they are mostly on one side."
     elif not are_few or (unrecoverable and fared_differently):

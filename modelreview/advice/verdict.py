@@ -1,6 +1,6 @@
 """The review in three sentences. There is no score, and nothing says that assumptions are met."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +19,7 @@ HEADLINES: dict[Kind, str] = {
     "held": "The answer held in our checks.",
 }
 LOOK_FIRST = "Look into this first."  # for an alarm that shows no fault for certain, and offers no choice
+MOST_STATED = 4  # estimates
 BLIND_SPOTS = {
     "effect": "No check can see a confounder that was not measured, a biased choice of patients, or poor measurement.",
     "trial": "No check can see a flaw in the randomisation or the blinding, or poor measurement.",
@@ -56,7 +57,7 @@ def conclude(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit,
             more = f", and {others} attention" if len(alarms) > 1 else ""
             return Verdict(kind, _headline(kind, found[0]), f"{found[0].title}{more}.", _blind_spots(answer))
     doubts = (*_declared(findings), *_stress_tests_in_doubt(answer, findings), *assumptions(answer))
-    reason = _summary(answer, findings, refits)
+    reason = _summary(answer, findings, refits, bool(doubts))
     kind = "provisional" if doubts else "held"
     return Verdict(kind, HEADLINES[kind], reason, _blind_spots(answer), doubts)
 
@@ -90,37 +91,67 @@ def _stress_tests_in_doubt(answer: Answer, findings: tuple[Finding, ...]) -> Ite
             yield Doubt("stress_test", f"{finding.title}. {finding.doubt}", "Report this too.", finding=finding.id)
 
 
-def _summary(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit, ...]) -> str:
-    """The answer, and its range over every stress test that could be fitted."""
-    tried = [refit for refit in refits if not refit.failure and not refit.is_of_a_part]
-    tests, shifting = words.count(len(tried), "stress test"), sum(map(answer.shifts, tried))
-    values = sorted((r.estimates[0] for r in tried if r.estimates[0].exists), key=lambda estimate: estimate.estimate)
-    moved = f"{shifting or 'none'} of {tests} moved"
-    if len(tried) == 1:
-        moved = f"the one stress test {'moved' if shifting else 'did not move'}"
-    curves = [
-        (t, span) for t, span in answer.fit.design.spans if t.name in answer.exposures and t.variables[0].transform
-    ]
+def rivals(refits: Iterable[Refit]) -> list[Refit]:
+    """What every summary counts as a stress test: a refit that asks the planned question again."""
+    return [refit for refit in refits if not refit.failure and not refit.is_of_a_part]
+
+
+def _summary(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit, ...], is_in_doubt: bool) -> str:
+    """The answer, and how it fared in every stress test that could be fitted."""
+    tried = rivals(refits)
     if not all(estimate.exists for estimate in answer.estimates):
         text = "The model has no finite estimate for some of what you asked"
-    elif len(answer.estimates) == 1 and curves and len(curves[0][1]) > 1:
-        term, span = curves[0]
-        whole = words.p_value(answer.fit.joint_test(span).p)
-        text = (
-            f"Your answer is the curve for {words.lower(term.label)} ({whole} as a whole), "
-            f"which no one number describes, and {moved} it noticeably"
-        )
-    elif not tried and len(answer.estimates) == 1:
-        text = f"{words.capital(answer.subject())} is {answer.full(answer.estimates[0])}"
     elif not tried:
-        text = "No stress test could be fitted"
-    elif len(answer.estimates) > 1 or not values:
-        text = f"We refitted the model, and {moved} its estimates noticeably"
+        text = _stated(answer)
+    elif len(answer.estimates) == 1 and not _curve(answer) and any(refit.estimates[0].exists for refit in tried):
+        text = f"{_stated(answer)}, and in {words.count(len(tried), 'stress test')} it {_range(answer, tried)}"
     else:
-        low, high = answer.value(values[0]), answer.value(values[-1])
-        stayed = "did not move" if low == high == answer.value(answer.estimates[0]) else words.span(low, high, "ran")
-        text = f"{words.capital(answer.subject())} is {answer.full(answer.estimates[0])}, and in {tests} it {stayed}"
+        text = f"{_stated(answer)}. {words.capital(_fared(answer, tried, is_in_doubt))}"
     if any(answer.shifts(r) for f in findings if f.level.is_raised and not f.part_of for r in f.refits):
-        text += " (the notes say why)"
+        text += " (the notes say why)" if is_in_doubt else " (see the notes)"
     unchecked = dict.fromkeys(words.lower(f.title) for f in findings if f.level is Level.UNCHECKED)
     return f"{text}; not checked: {words.listing(unchecked, 3)}." if unchecked else f"{text}."
+
+
+def _curve(answer: Answer) -> str:
+    """Where the one estimate stands for a curve."""
+    for term, span in answer.fit.design.spans if len(answer.estimates) == 1 else ():
+        if term.name in answer.exposures and term.variables[0].transform and len(span) > 1:
+            whole = words.p_value(answer.fit.joint_test(span).p)
+            return f"the curve for {words.lower(term.label)} ({whole} as a whole), which no one number describes"
+    return ""
+
+
+def _stated(answer: Answer) -> str:
+    if curve := _curve(answer):
+        return f"Your answer is {curve}"
+    if len(answer.estimates) == 1:
+        return f"{words.capital(answer.subject())} is {answer.full(answer.estimates[0])}"
+    if answer.plan.purpose == "exploration" and len(answer.estimates) > MOST_STATED:  # to pick some would rank them
+        return f"Step 5 has all {len(answer.estimates):,} estimates"
+    pairs = zip(answer.fit.contrasts, answer.estimates, strict=True)
+    said = [f"{answer.full(estimate)} for {contrast.phrase}" for contrast, estimate in pairs]
+    if len(said) > MOST_STATED:
+        rest = f", and step 5 has {len(said) - MOST_STATED + 1:,} more"
+        return f"The {answer.effect.name} is {words.listing(said[: MOST_STATED - 1])}{rest}"
+    return f"The {answer.effect.name} is {words.listing(said)}"
+
+
+def _range(answer: Answer, tried: list[Refit]) -> str:
+    values = sorted((r.estimates[0] for r in tried if r.estimates[0].exists), key=lambda estimate: estimate.estimate)
+    low, high = answer.value(values[0]), answer.value(values[-1])
+    return "did not move" if low == high == answer.value(answer.estimates[0]) else words.span(low, high, "ran")
+
+
+def _fared(answer: Answer, tried: list[Refit], is_in_doubt: bool) -> str:
+    """A move that casts no doubt is measured against the interval, and is not called noticeable."""
+    tests, shifting = words.count(len(tried), "stress test"), [refit for refit in tried if answer.shifts(refit)]
+    if not shifting:
+        return f"in {tests}, no estimate moved noticeably"
+    some = f"{len(shifting)} of {tests}" if tried[1:] else "the one stress test"
+    if is_in_doubt:
+        return f"{some} moved an estimate noticeably"
+    pairs = (pair for refit in shifting for pair in zip(answer.estimates, refit.estimates, strict=True))
+    if not any(new.estimate < old.ci_low or new.estimate > old.ci_high for old, new in pairs):
+        return f"in {tests}, every estimate stayed within its confidence interval"
+    return f"{some} gave another figure, but the checks found no fault that calls for that refit"

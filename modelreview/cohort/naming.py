@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from modelreview import words
-from modelreview.cohort.outcome import time_unit
+from modelreview.cohort.outcome import SOUNDS_CENSORED, time_unit
 from modelreview.decisions import Value
 from modelreview.plan import Plan
 from modelreview.tables import Table
@@ -45,6 +45,11 @@ class Naming:
         column, stated = self.table.column(self.plan.outcome), self.plan.event_names.get(self.plan.outcome, {})
         obvious = (name for code, name in stated.items() if column.level_name(code).casefold() in HAPPENED)
         return next(obvious, None) or self._outcome_as_event()
+
+    @property
+    def risk(self) -> str:
+        """To follow "predicted". Where patients were picked by their outcome, the model's figure is nobody's risk."""
+        return "share of cases" if self.plan.picked_by_outcome else "risk"
 
     @property
     def is_event_named(self) -> bool:
@@ -109,6 +114,17 @@ class Naming:
         if self._is_yes_or_no(name) or self.is_code(name, level):
             return f"{words.capital(column.label)}: {words.lower(column.show(level))}"
         return words.capital(column.level_name(level))
+
+    def short(self, name: str, level: Value) -> str:
+        """For a legend or a row under the variable's name: Placebo, Yes, 50-59, but Trt: 2 and never a bare 2."""
+        shown = self.table.column(name).level_name(level)
+        is_bare = self.is_code(name, level) and shown.lstrip("−-").replace(".", "").isalnum()
+        return self.heading(name, level) if is_bare or self._stated(self.plan.group_names, name, level) else shown
+
+    def reads_as_no_event(self, level: Value) -> bool:
+        """Of a value of the outcome, such as Alive or 0."""
+        shown = self.table.column(self.plan.outcome).level_name(level)
+        return bool(SOUNDS_CENSORED.search(shown)) or shown.casefold() in ("0", *NEGATIVE, *ABSENT)
 
     def is_code(self, name: str, level: Value) -> bool:
         """Whether nothing says what it means. Even 0 and 1 may be two sexes, or two drugs."""

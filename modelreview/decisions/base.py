@@ -133,9 +133,11 @@ class Decision(Frozen):
             text += self._because(self.revoked, wording)
         return text
 
+    def public_reason(self, reason: str) -> str:
+        usual, own = split_reason(reason.strip(), (*self.usual_reasons, *REASONS_TO_WITHDRAW))
+        return usual or (IN_THE_AUDIT if own else "")
+
     def _because(self, reason: str, wording: "Wording") -> str:
-        if not (reason := reason.strip()):
+        if not (reason := self.public_reason(reason) if wording.public else reason.strip()):
             return ""
-        if wording.public:
-            reason = split_reason(reason, (*self.usual_reasons, *REASONS_TO_WITHDRAW))[0] or IN_THE_AUDIT
         return f" Reason: {reason}" if reason[-1] in ".!?" else f" Reason: {reason}."

@@ -19,6 +19,7 @@ REASONS = (
     "A reviewer asked for it",
     "The first model was set up by mistake",
 )
+RESTATES = "This restates the comparisons, and leaves the fitted model as it was"
 
 
 class Change(Decision):
@@ -37,7 +38,7 @@ class Change(Decision):
 
     @property
     def usual_reasons(self) -> tuple[str, ...]:
-        return REASONS
+        return (*REASONS, RESTATES)
 
     def action(self, wording: "Wording") -> str:
         return f"We {self.summary}"

@@ -15,6 +15,7 @@ CALENDAR_TIMES = {
 }
 HORIZON_QUANTILE = 0.75  # of follow-up: a quarter of patients are still there to be seen
 TIMES_LISTED = 5
+DECADE = 10  # years; beyond it, nobody counts in days or months
 
 
 def moment(naming: Naming, time: float) -> str:
@@ -23,7 +24,10 @@ def moment(naming: Naming, time: float) -> str:
     if not naming.time_unit:
         return f"time {words.amount(time)}"
     years = time / (naming.per_year or np.inf)
-    return naming.time(time) if abs(years - round(years)) < 0.003 * years else words.step(time, naming.time_unit)
+    if abs(years - round(years)) < 0.003 * years:
+        return naming.time(time)
+    in_years = f" ({words.fixed(years, 1)} years)" if years > DECADE and naming.per_year != 1 else ""
+    return words.step(time, naming.time_unit) + in_years
 
 
 def rounded_up(time: float) -> float:
@@ -59,5 +63,8 @@ def usual_horizon(design: Design) -> float:
     # Two digits, so that it is no one patient's time.
     scale = _second_digit(latest)
     rounded = round((math.floor if latest - scale >= earliest else math.ceil)(latest / scale) * scale, 12)
+    if (per_year := design.cohort.naming.per_year) and earliest > DECADE * per_year:
+        whole = (step * per_year * math.floor(latest / (step * per_year)) for step in (5, 1))
+        return next((float(each) for each in whole if each >= earliest), min(rounded, float(time.max())))
     fitting = (each for each in round_times(design) if earliest <= each <= latest)
     return max(fitting, default=rounded if rounded <= time.max() else latest)

@@ -154,6 +154,8 @@ class Binary(Outcome):
 
     def against_expected(self, cohort: Cohort, row: int, observed: float, expected: float) -> str:
         happened = "the event happened" if observed else "the event did not happen"
+        if cohort.plan.picked_by_outcome:
+            return f"{happened}, where {words.percent(expected)} of such rows in this sample would be cases"
         return f"{happened}, where the other rows put its risk at {words.percent(expected)}"
 
 

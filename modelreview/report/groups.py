@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from modelreview.arrays import Floats, Mask
+from modelreview.cohort.naming import Naming
+from modelreview.model.design import Design
 from modelreview.model.terms import Variable
 from modelreview.report.charts.marks import GROUP_COLOURS
 from modelreview.reviewing import Review
@@ -25,12 +27,23 @@ def unrecorded_note(review: Review, variables: Iterable[Variable]) -> str:
     )
 
 
-def groups_of(variable: Variable | None, values: Floats) -> dict[str, Mask]:
+def group_name(naming: Naming, variable: Variable, at: float) -> str:
+    is_amount = variable.column.unit and variable.spread
+    return variable.show(at) if is_amount else naming.short(variable.name, variable.level(at))
+
+
+def exposure_names(design: Design) -> list[str]:
+    """The reference first, and none for an amount."""
+    return [group_name(design.cohort.naming, design.exposure, at) for at in design.exposure.groups]
+
+
+def groups_of(naming: Naming, variable: Variable | None, values: Floats) -> dict[str, Mask]:
     """By its own levels, or by thirds of a measurement. With no variable, the values are predicted risks."""
     if variable and variable.groups:
         members: dict[str, Mask] = {}
         for level in variable.groups:  # two codes can share a label
-            members[variable.show(level)] = (values == level) | members.get(variable.show(level), False)
+            name = group_name(naming, variable, level)
+            members[name] = (values == level) | members.get(name, False)
         if len(members) <= len(GROUP_COLOURS):
             return members
         commonest = sorted(members, key=lambda name: -int(members[name].sum()))[: len(GROUP_COLOURS) - 1]

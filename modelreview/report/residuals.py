@@ -19,7 +19,7 @@ from modelreview.report.charts.binned import binned_layers
 from modelreview.report.view import View, sentences
 
 BINNED = (
-    "Each point is a group of similar patients: the share who had the event, less the risk predicted for them. "
+    "Each point is a group of similar patients: the share who had the event, less the share predicted for them. "
     "About 19 in 20 should lie in the shaded band, with no pattern. Triangles lie outside it."
 )
 FLAT = "The solid curve should stay near the dashed line"
@@ -73,7 +73,7 @@ def against(
         def binned() -> Spec:
             weights = view.design.outcome.sampling_weights
             layers = binned_layers(x(), weights * view.residuals.residual, weights**2 * view.residuals.variance)
-            return draw(x_axis, Axis("Observed less predicted risk", percent=True), *layers)
+            return draw(x_axis, Axis(f"Observed less predicted {view.naming.risk}", percent=True), *layers)
 
         return Figure(key, view.named(title), binned, sentences(BINNED, reading), shows)
     name, meaning = _kind(view)

@@ -8,6 +8,7 @@ from itertools import groupby, starmap
 import streamlit as st
 
 from modelreview.report.blocks import Block, Bullets, Callout, Deferred, Figure, Fold, Grid, Heading, Paragraph
+from modelreview.report.charts.listed import NARROW
 from modelreview.ui import text, widgets
 from modelreview.ui.work import Work
 
@@ -86,8 +87,14 @@ def _figure(work: Work, figure: Figure, key: str) -> None:
         )
         hint = " Click a point to open its record."
     else:
-        with st.container(key=f"wide-chart-{widgets.key_of(key)}"):
-            st.vega_lite_chart(spec=spec, width="stretch")
+        # The server does not know the window's width, so the style sheet picks between two layouts.
+        wide = {part: value for part, value in spec.items() if part != "usermeta"}
+        narrow = spec.get("usermeta", {}).get(NARROW)
+        for kind, layout in (
+            {"wide-chart-or": wide, "narrow-chart": narrow} if narrow else {"wide-chart": wide}
+        ).items():
+            with st.container(key=f"{kind}-{widgets.key_of(key)}"):
+                st.vega_lite_chart(spec=layout, width="stretch")
         hint = ""
     text.show(text.tag("p", text.glossed(f"How to read it. {figure.how_to_read}{hint}", explained), "quiet"))
 

@@ -61,6 +61,13 @@ def differences(table: Table, old: Plan, new: Plan) -> tuple[Draft, Draft]:
     return {n: v for n, v in changed.items() if n in free}, {n: v for n, v in changed.items() if n not in free}
 
 
+def restates(old: Plan, new: Plan) -> bool:
+    """Whether the new references only turn comparisons round. A penalty shrinks towards the reference."""
+    names = {name for name, _ in old.reference.items() ^ new.reference.items()}
+    is_coded_alike = all((name in old.categorical) == (name in new.categorical) for name in names)
+    return is_coded_alike and names <= {*old.predictors} & {*new.predictors} and new.penalty in (None, "firth")
+
+
 def summary(table: Table, old: Plan, new: Plan) -> str:
     """The change of model, to be read after "we"."""
 

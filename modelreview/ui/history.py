@@ -34,7 +34,10 @@ def ask_for_reason(work: Work) -> None:
             f"The paper will say that you {work.change_summary}, and will give the first result beside the new one.",
             "caution",
         )
-        widgets.reason(work, "why_changed", "Why did you change it?", change.REASONS)
+        if work.restated:
+            text.say("Another reference group leaves the fit as it was, so that needs no reason.", "quiet")
+        if work.unrecorded != work.restated:
+            widgets.reason(work, "why_changed", "Why did you change it?", change.REASONS)
         with st.container(horizontal=True):
             widgets.action("Record the change", lambda: settle(keep=True), "record_change", type="primary")
             widgets.action("Keep the model as it was", lambda: settle(keep=False), "discard_change")

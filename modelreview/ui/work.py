@@ -7,7 +7,7 @@ from typing import Any, Self
 from modelreview import secondary
 from modelreview.arrays import Mask
 from modelreview.cohort import RecordEntry, prepared, select
-from modelreview.decisions import Decision, Reshaping
+from modelreview.decisions import Decision, Reshaping, change
 from modelreview.errors import ReviewError
 from modelreview.plan import Plan
 from modelreview.reading import Reading
@@ -284,13 +284,22 @@ class Work:
 
     def record_change(self, reason: str) -> None:
         assert self.plan
-        plan, fields = self.plan, self.unrecorded
+        plan, fields, restated = self.plan, self.unrecorded, self.restated
         # Codes for unknown reach every analysis, so they are a change of their own.
-        for part in ({n: v for n, v in fields.items() if (n == "missing_codes") == shared} for shared in (True, False)):
+        shared = {name: fields.pop(name) for name in ["missing_codes"] if name in fields}
+        rest = {name: value for name, value in fields.items() if name not in restated}
+        for part, why in ((shared, reason.strip()), (rest, reason.strip()), (restated, change.RESTATES)):
             if part:
                 summary = changes.summary(self.edited, plan.current(), plan.current().but(**part))
-                plan = plan.changing(summary, part, reason.strip())
+                plan = plan.changing(summary, part, why)
         self.adopt(plan)
+
+    @property
+    def restated(self) -> drafts.Draft:
+        """The part of `unrecorded` that leaves the fit as it was. It goes on record by itself, with no reason asked."""
+        assert self.plan and self.stated
+        is_restated = "reference" in self.unrecorded and changes.restates(self.plan.current(), self.stated)
+        return {"reference": self.unrecorded["reference"]} if is_restated else {}
 
     @property
     def analysis(self) -> Derived:

@@ -223,7 +223,7 @@ class Wizard:
         return Path(started.value.path()).read_bytes()
 
     def wait_for_charts(self) -> None:
-        for chart in self.page.get_by_test_id("stVegaLiteChart").all():
+        for chart in self.page.get_by_test_id("stVegaLiteChart").filter(visible=True).all():
             chart.locator("canvas, svg.marks").first.wait_for()
 
 

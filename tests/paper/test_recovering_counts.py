@@ -97,7 +97,7 @@ def test_two_tables_do_not_fill_each_others_gaps():
         [(arm, int(i < d)) for arm, (n, d) in counts.items() for i in range(n)], columns=["arm", "died"]
     )
     blocks = paper(data, TRIAL.but(reference={"arm": "E"}, sampling="cohort"))
-    first, second = ({r[0].strip() for r in grid(blocks, key).rows if r[1] == "*"} for key in ("patients", ""))
+    first, second = ({r[0].split()[-1] for r in grid(blocks, key).rows if r[1] == "*"} for key in ("patients", ""))
     assert first == {"A", "B"} and first <= second
 
 

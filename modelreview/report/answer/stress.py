@@ -8,6 +8,7 @@ from operator import attrgetter
 from modelreview import words
 from modelreview.advice import Level
 from modelreview.advice.grading import error_size, shift_size
+from modelreview.advice.verdict import rivals
 from modelreview.cohort.sizes import noun_of
 from modelreview.model.analysis import Refit
 from modelreview.model.contrasts import Estimate
@@ -135,24 +136,36 @@ def _same_rows(view: View, trial: Trial) -> str:
 
 
 def _summary(view: View) -> str:
-    trials = [trial for each in _trials(view) for trial in each]
     review = view.review
+    trials, counted = [trial for each in _trials(view) for trial in each], rivals(review.stress_tests)
     failures = sum(bool(refit.failure) for refit in review.stress_tests)
-    done = words.count(len(review.stress_tests) - failures, "stress test")
-    changing = {trial.refit.variations: trial.label for trial in trials if trial.style == "alarm"}
-    moving = {trial.refit.variations for trial in trials if trial.style == "doubt"}
+    parts = len(review.stress_tests) - failures - len(counted)
+    changing = {trial.refit.variations: trial for trial in trials if trial.style == "alarm"}
+    moving = {t.refit.variations: t for t in trials if t.style == "doubt" and t.refit.variations not in changing}
+    changed, moved = ([t.label for t in each.values() if not t.refit.is_of_a_part] for each in (changing, moving))
+    done, said = words.count(len(counted), "stress test"), []
     if not any(estimate.exists for estimate in review.answer.estimates):
-        text = f"{words.capital(view.model)} has no finite answer, so there is nothing to compare a refit with."
-    elif failures == len(review.stress_tests):
-        text = "No stress test could be run on this model."
-    elif changing:
-        names = words.listing((f"“{label}”" for label in changing.values()), 4)
-        text = f"The answer changes in {len(changing)} of {done}: {names}."
-    elif moving:
-        text = f"The answer moves in {len(moving)} of {done}, with no clear fault behind it."
-    else:
-        whole = sum(not (refit.failure or refit.is_of_a_part) for refit in review.stress_tests)  # as the verdict counts
+        return f"{words.capital(view.model)} has no finite answer, so there is nothing to compare a refit with."
+    if changed:
+        said.append(f"The answer changes in {len(changed)} of {done}: {_quoted(changed)}.")
+    if moved:
+        where = f"also moves in {len(moved)} more" if changed else f"moves in {len(moved)} of {done}"
+        said.append(f"The answer {where}, with no clear fault behind it: {_quoted(moved)}.")
+    if not said:
         is_one = len(review.fit.contrasts) < 2
         stays = f"{_subject(review)} never moves" if is_one else f"no {review.answer.effect.name} moves"
-        text = f"In {words.count(whole, 'stress test')}, {stays} enough to matter."
-    return f"{text} {words.count(failures, 'refit')} could not be fitted." if failures else text
+        said.append(
+            f"In {done}, {stays} enough to matter." if counted else "No stress test could be run on this model."
+        )
+    if parts:
+        lines = words.count(parts, "related estimate answers", "related estimates answer")
+        differing = [trial.label for trial in (changing | moving).values() if trial.refit.is_of_a_part]
+        unlike = f" Those that differ from the whole: {_quoted(differing)}." if differing else ""
+        said.append(f"{lines} a narrower question, and {'is' if parts == 1 else 'are'} not counted.{unlike}")
+    if failures:
+        said.append(f"{words.count(failures, 'refit')} could not be fitted.")
+    return " ".join(said)
+
+
+def _quoted(labels: list[str]) -> str:
+    return words.listing((f"“{label}”" for label in labels), 4)

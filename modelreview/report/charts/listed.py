@@ -8,7 +8,8 @@ from typing import Any, Literal
 from modelreview.report.charts.canvas import Axis, Layer, Spec, draw, layer, wrapped
 from modelreview.report.charts.marks import BLUE, INK, LINE_HEIGHT, ORANGE
 
-LABEL_LETTERS, TEXT_LETTERS = 32, 28
+LABEL_LETTERS, TEXT_LETTERS, STACKED_LETTERS = 32, 28, 44
+NARROW = "narrow"  # the key of a spec's second layout, in its "usermeta"
 GAP = 10
 BAR_HALF_HEIGHT = 8
 
@@ -38,24 +39,46 @@ class Entry:
 
 
 def forest(entries: Sequence[Entry], axis: Axis, no_effect: float | None = None) -> Spec:
+    """It carries a second layout, for a screen too narrow for its two margins of words."""
     middles, height, margins = _lay_out(entries)
-    shapes, colours = zip(*(SYMBOLS.get(entry.style, SYMBOLS["plain"]) for entry in entries), strict=True)
-    common: dict[str, Any] = {"y": middles, "colour": colours, "tip": [entry.tip for entry in entries]}
-    breaks = [y for entry, y in zip(entries, middles, strict=True) if entry.style == "heading"]
-    references = [
-        layer("dashed segments", x=e.value, x2=e.value, y=y, y2=next((b - GAP for b in breaks if b > y), height))
+    breaks = [y - GAP for entry, y in zip(entries, middles, strict=True) if entry.style == "heading"]
+    guides = [
+        layer("dashed segments", x=e.value, x2=e.value, y=y, y2=next((b for b in breaks if b > y), height))
         for e, y in zip(entries, middles, strict=True)
         if e.style == "main"
     ]
-    return draw(
-        axis,
-        Axis(limits=(height, 0)),
-        *([] if no_effect is None else [layer("segments", x=no_effect, x2=no_effect, y=0, y2=height)]),
-        Layer("dashed segments", [value for each in references for value in each.values]),
+    layers = [] if no_effect is None else [layer("segments", x=no_effect, x2=no_effect, y=0, y2=height)]
+    layers.append(Layer("dashed segments", [value for each in guides for value in each.values]))
+    wide = draw(axis, Axis(limits=(height, 0)), *layers, *_marks(entries, middles), *margins, height=height)
+    return wide | {"usermeta": {NARROW: _stacked(entries, axis, no_effect)}}
+
+
+def _stacked(entries: Sequence[Entry], axis: Axis, no_effect: float | None) -> Spec:
+    """Each entry's words stand above its bar, and the lines down the plot break for them."""
+    said, middles, mains, top, main = Layer("inner text", []), [], [], 0.0, math.nan
+    for entry in entries:
+        for line in wrapped(entry.tip, STACKED_LETTERS, 6):
+            said.values.append(
+                {"y": top + LINE_HEIGHT / 2, "text": line, "bold": entry.style not in ("plain", "doubt")}
+            )
+            top += LINE_HEIGHT
+        has_bar = math.isfinite(entry.value) or math.isfinite(entry.low)
+        main = {"main": entry.value, "heading": math.nan}.get(entry.style, main)
+        middles.append(top + GAP if has_bar else math.nan)
+        mains.append(main)
+        top += 2.5 * GAP if has_bar else GAP / 2
+    ends: dict[str, Any] = {"y": [y - GAP for y in middles], "y2": [y + GAP for y in middles]}
+    layers = [] if no_effect is None else [layer("segments", x=no_effect, x2=no_effect, **ends)]
+    layers.append(layer("dashed segments", x=mains, x2=mains, **ends))
+    return draw(axis, Axis(limits=(top, 0)), *layers, *_marks(entries, middles), said, height=top)
+
+
+def _marks(entries: Sequence[Entry], middles: Sequence[float]) -> tuple[Layer, Layer]:
+    shapes, colours = zip(*(SYMBOLS.get(entry.style, SYMBOLS["plain"]) for entry in entries), strict=True)
+    common: dict[str, Any] = {"y": middles, "colour": colours, "tip": [entry.tip for entry in entries]}
+    return (
         layer("spans", x=[entry.low for entry in entries], x2=[entry.high for entry in entries], **common),
         layer("symbols", x=[entry.value for entry in entries], shape=shapes, **common),
-        *margins,
-        height=height,
     )
 
 

@@ -38,6 +38,7 @@ Mark = Literal[
     "dark text",  # x, y, text; on a pale fill, in either theme
     "left text",  # y, text, bold; in the margin
     "right text",  # y, text, bold
+    "inner text",  # y, text, bold; from the plot's left edge
 ]
 
 _ANGLE = "atan2(scale('y', datum.y2) - scale('y', datum.y), scale('x', datum.x2) - scale('x', datum.x))"
@@ -134,5 +135,6 @@ def _charts(alt: Any) -> dict[Mark, Any]:
         ).encode(text="text:N"),
         "dark text": chart.mark_text(**words | {"color": "black"}).encode(text="text:N"),
         "left text": chart.mark_text(**words, align="right", dx=-16).encode(x=alt.XValue(0), text="text:N"),
+        "inner text": chart.mark_text(**words, align="left").encode(x=alt.XValue(0), text="text:N"),
         "right text": chart.mark_text(**words, align="left", dx=14).encode(x=alt.XValue("width"), text="text:N"),
     }

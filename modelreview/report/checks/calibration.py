@@ -31,6 +31,8 @@ def _blocks(view: View, calibration: Calibration) -> Blocks:
 
 
 def _calibration(view: View, calibration: Calibration, groups: Sequence[RiskGroup]) -> Figure:
+    risk, is_picked = view.naming.risk, view.plan.picked_by_outcome
+
     def spec() -> Spec:
         sizes, observed, predicted, variance = _shares(_shown(view, groups))
         # Unequal weights make a group worth fewer patients.
@@ -40,12 +42,16 @@ def _calibration(view: View, calibration: Calibration, groups: Sequence[RiskGrou
         at, curve = loess(view.residuals.expected, view.design.outcome.y, between, view.design.outcome.weights)
         top = min(1.05 * max(np.max(values, initial=0.001) for values in (high, predicted, at, curve)), 1)
         tips = [
-            f"{size:,.0f} {noun_of(view.plan)}s: predicted {words.percent(risk)}, observed {words.percent(share)}"
-            for size, risk, share in zip(sizes, predicted, observed, strict=True)
+            f"{size:,.0f} {noun_of(view.plan)}s: predicted {words.percent(expected)}, observed {words.percent(share)}"
+            for size, expected, share in zip(sizes, predicted, observed, strict=True)
         ]
         limits = (-0.02 * top, 1.02 * top)
         return draw(
-            Axis(f"Predicted risk of {event_name(view.answer)}", limits, percent=True),
+            Axis(
+                f"Predicted {risk}" if is_picked else f"Predicted risk of {event_name(view.answer)}",
+                limits,
+                percent=True,
+            ),
             Axis("Observed share with the event", limits, percent=True),
             layer("guide", x=[0, top], y=[0, top]),
             layer("smooth", x=at, y=np.clip(curve, 0, 1)),
@@ -55,7 +61,7 @@ def _calibration(view: View, calibration: Calibration, groups: Sequence[RiskGrou
         )
 
     gap = sum(abs(group.events - group.expected) for group in groups) / view.design.size
-    shows = f"Observed and predicted risk differ by {words.fixed(100 * gap, 1)} percentage points on average."
+    shows = f"The observed and predicted {risk} differ by {words.fixed(100 * gap, 1)} percentage points on average."
     if not view.held_out and not math.isnan(calibration.p):  # the tests are of the fitted risks
         tests = {
             "Hosmer-Lemeshow test of the groups": calibration.hosmer_lemeshow,
@@ -65,11 +71,13 @@ def _calibration(view: View, calibration: Calibration, groups: Sequence[RiskGrou
         if calibration.p >= WEAK:
             shows += " A quiet test is no proof of calibration, least of all on the model's own data."
     reading = (
-        "Each point is a group of patients with similar predicted risk, with its 95% interval, and the solid curve "
-        "is a smooth through everyone. If the risks can be taken at face value, both follow the dashed line."
+        f"Each point is a group with a similar predicted {risk}, with its 95% interval, and the solid curve "
+        "is a smooth through everyone. If the model fits, both follow the dashed line."
     )
+    if is_picked:
+        reading += " The study chose its share of cases, so none of these figures is anyone's risk."
     shows = sentences(view.judged("calibration", "calibration"), shows)
-    return Figure("calibration", view.named("Observed against predicted risk (calibration)"), spec, reading, shows)
+    return Figure("calibration", view.named(f"Observed against predicted {risk} (calibration)"), spec, reading, shows)
 
 
 def _grid(view: View, groups: Sequence[RiskGroup]) -> Grid:
@@ -82,8 +90,13 @@ def _grid(view: View, groups: Sequence[RiskGroup]) -> Grid:
         )
         for place, group in enumerate(_shown(view, groups), 1)
     )
-    headers = ("Group, by rising risk", words.capital(f"{noun_of(view.plan)}s"), "Events predicted", "Events observed")
-    note = "Tenths of predicted risk. Patients with the same prediction stay together, so there can be fewer groups."
+    headers = (
+        f"Group, by rising {view.naming.risk}",
+        words.capital(f"{noun_of(view.plan)}s"),
+        "Events predicted",
+        "Events observed",
+    )
+    note = "Tenths of the predictions. Patients with the same prediction stay together, so there can be fewer groups."
     if len(rows) < len(groups):
         note += " Groups with small counts are merged."
     if view.design.outcome.has_sampling_weights:
@@ -97,7 +110,8 @@ def _binned(view: View) -> Figure:
     def spec() -> Spec:
         sizes, observed, predicted, variance = _shares(_shown(view, bins))
         layers = bins_in_band(predicted, observed - predicted, variance, np.ceil(sizes).astype(np.int64))
-        return draw(Axis("Predicted risk", percent=True), Axis("Observed less predicted risk", percent=True), *layers)
+        x, y = (Axis(f"{what} {view.naming.risk}", percent=True) for what in ("Predicted", "Observed less predicted"))
+        return draw(x, y, *layers)
 
     outside = sum(group.is_outside for group in bins)
     shows = f"Outside the band: {outside} of {words.count(len(bins), 'group')}. Chance alone puts about 1 in 20 there."
@@ -120,7 +134,7 @@ def _roc(view: View, calibration: Calibration) -> Figure:
         )
 
     reading = (
-        "The curve tries every cut-off of predicted risk. The nearer it comes to the top left corner, the better "
+        "The curve tries every cut-off of the predictions. The nearer it comes to the top left corner, the better "
         "the model ranks patients; the dashed line is a coin. It says nothing about whether an effect is right."
     )
     shows = (
@@ -166,7 +180,7 @@ def _reply(view: View, calibration: Calibration) -> Iterator[str]:
 PRESENTATION = Presentation(
     Calibration,
     topic="calibration",
-    clause="calibration (observed against predicted risk)",
+    clause="calibration (observed against predicted outcomes)",
     blocks={Panel.OVERALL_FIT: _blocks},
     reply=Reply("Does the model fit?", _reply),
     leads=True,

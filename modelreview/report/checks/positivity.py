@@ -9,6 +9,7 @@ from modelreview.advice.weighting import WEIGHTS, compares_like_with_like
 from modelreview.checks.positivity import Balance, Positivity
 from modelreview.report.blocks import Block, Figure, Paragraph
 from modelreview.report.charts import Axis, Entry, Spec, bars, draw, layer
+from modelreview.report.groups import exposure_names
 from modelreview.report.presentation import Panel, Passage, Presentation, Reply
 from modelreview.report.view import View
 
@@ -17,7 +18,7 @@ USUAL_LIMIT = 0.1
 
 
 def _propensity(view: View, positivity: Positivity) -> Figure:
-    names, label = view.design.exposure.shown_groups, view.answer.label(view.plan.exposures[0])
+    names, label = exposure_names(view.design), view.answer.label(view.plan.exposures[0])
 
     def spec() -> Spec:
         edges, layers = np.linspace(0, min(np.ceil(10 * positivity.scores.max()) / 10, 1), BINS + 1), []
@@ -74,7 +75,7 @@ def _population(view: View) -> str:
 
 def _effective(view: View, positivity: Positivity) -> str:
     sizes = zip(
-        view.design.exposure.shown_groups,
+        exposure_names(view.design),
         positivity.weights(view.plan.adjustment).effective_sizes,
         positivity.sizes,
         strict=True,

@@ -27,7 +27,7 @@ TOPIC = "proportional_odds"
 def _counts(view: View, outcome: Ordinal) -> dict[str, Floats]:
     """In each category, for each group of the first exposure."""
     variable = view.design.variables[view.review.fit.contrasts[0].variable]
-    groups = groups_of(variable, view.design.values[variable.name]).items()
+    groups = groups_of(view.naming, variable, view.design.values[variable.name]).items()
     return {name: outcome.totals(outcome.weighted(rows.astype(float))) for name, rows in groups if rows.any()}
 
 
@@ -90,7 +90,7 @@ def _in_groups(view: View, outcome: Ordinal) -> Iterator[str]:
         return
     counts, variable = _counts(view, outcome), view.design.variables[view.review.fit.contrasts[0].variable]
     places = [f"for {variable.phrase} {words.lower(name)}" for name in counts]
-    if list(counts) == list(map(variable.show, variable.groups)):
+    if len(counts) == len(variable.groups):
         places = [f"in {view.naming.group(variable.name, variable.level(group))}" for group in variable.groups]
     medians = [f"{_median(each, outcome)} {place}" for each, place in zip(counts.values(), places, strict=True)]
     yield f"The median {view.answer.outcome} was {words.listing(medians)}{view.see('shift', 'grades')}."

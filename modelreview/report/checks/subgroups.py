@@ -10,7 +10,7 @@ from modelreview.checks.subgroups import Division, Headcount, Subgroups
 from modelreview.report.answer import scale
 from modelreview.report.blocks import INDENT, Block, Figure, Fold, Grid
 from modelreview.report.charts import Entry, Spec
-from modelreview.report.groups import unrecorded_note
+from modelreview.report.groups import exposure_names, unrecorded_note
 from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
@@ -23,7 +23,7 @@ READING = (
 
 def _arm_names(view: View) -> list[str]:
     """The reference comes last, as it does in "A vs B"."""
-    return _reference_last(view.design.exposure.shown_groups) or ["All"]
+    return _reference_last(exposure_names(view.design)) or ["All"]
 
 
 def _reference_last(items: list[str]) -> list[str]:

@@ -197,7 +197,7 @@ def _curves(view: View, survival: FollowUp) -> dict[str, SurvivalCurve]:
     design, variable = survival.patients, _split_by(view, survival)
     values = design.values[variable.name] if variable else view.review.fit.ranking
     recorded = np.flatnonzero(design.cells(variable.name).notna()) if variable else np.arange(design.size)
-    groups = groups_of(variable, values[recorded]).items()
+    groups = groups_of(view.naming, variable, values[recorded]).items()
     return {name: curve_of(_outcome(survival), recorded[rows]) for name, rows in groups if rows.any()}
 
 

@@ -12,6 +12,7 @@ from modelreview.model.outcome import Binary, LogContinuous
 from modelreview.report.answer import scale
 from modelreview.report.blocks import Block, Figure, Fold, Grid
 from modelreview.report.charts import Axis, Entry, Spec, draw, layer
+from modelreview.report.groups import exposure_names
 from modelreview.report.paper.suppression import hidden_levels
 from modelreview.report.presentation import Panel, Passage, Presentation, run
 from modelreview.report.view import View, sentences
@@ -51,7 +52,7 @@ def _shown(view: View, mean: float) -> str:
 
 
 def _means_figure(view: View, by_visit: ByVisit) -> Iterator[Figure]:
-    groups, label = view.design.exposure.shown_groups, view.answer.column(by_visit.column).title
+    groups, label = exposure_names(view.design), view.answer.column(by_visit.column).title
     if not groups or _hidden(view, by_visit).any():  # a line with gaps would mislead
         return
 
@@ -116,7 +117,7 @@ def _effects_figure(view: View, by_visit: ByVisit) -> Iterator[Figure]:
 
 def _grid(view: View, by_visit: ByVisit) -> Iterator[Grid]:
     answer, contrasts, column = view.answer, _contrasts(view, by_visit), view.answer.column(by_visit.column)
-    if not (contrasts or view.design.exposure.shown_groups):
+    if not (contrasts or exposure_names(view.design)):
         return
     rows, hidden = [], _hidden(view, by_visit)
     for visit, means, is_hidden in zip(by_visit.visits, _means(view, by_visit), hidden, strict=True):
@@ -125,7 +126,7 @@ def _grid(view: View, by_visit: ByVisit) -> Iterator[Grid]:
         rows.append((visit.name, *([WITHHELD] * len(cells) if is_hidden else cells)))
     effects = (f"{scale.effect_title(answer)}, {answer.fit.contrasts[c].comparison} (95% CI)" for c in contrasts)
     note = f"The groups' values are as observed; the {answer.effect.plural} are from the model. {_test(by_visit)}"
-    headers = (*map(words.capital, (column.title, *view.design.exposure.shown_groups)), *effects)
+    headers = (*map(words.capital, (column.title, *exposure_names(view.design))), *effects)
     note = sentences(note if contrasts else "", WITHHELD_NOTE if hidden.any() else "")
     yield Grid(f"{_summary(view)} by {column.phrase}", headers, tuple(rows), note, "visits")
 

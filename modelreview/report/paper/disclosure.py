@@ -45,8 +45,11 @@ def has_few(review: Review, design: Design, marked: Mask) -> bool:
     counts = review.cohort.counts
     if not counts.below:
         return False
-    variables = [design.variables[name] for name in review.answer.exposures & design.variables.keys()]
-    groups = [rows for each in variables for rows in groups_of(each, design.values[each.name]).values()]
+    groups = [
+        rows
+        for name in review.answer.exposures & design.variables.keys()
+        for rows in groups_of(review.cohort.naming, design.variables[name], design.values[name]).values()
+    ]
     return counts.hides(int(marked.sum()), *(int((marked & rows).sum()) for rows in groups))
 
 

@@ -12,7 +12,7 @@ from modelreview.report.answer.estimates import adjusted_for, is_adjusted
 from modelreview.report.answer.method import is_at_horizon, method_title
 from modelreview.report.answer.plain import period
 from modelreview.report.blocks import INDENT, Grid
-from modelreview.report.groups import unrecorded_note
+from modelreview.report.groups import group_name, unrecorded_note
 from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.outcomes import Observed, ObservedRates, observed
 from modelreview.report.paper.prose import effect_heading, named
@@ -94,7 +94,7 @@ def _compared(
     beside = {c.high: figures(which) for which, c in own.items() if is_plain}
     reference = (*["Reference"] * len(kinds), "") if is_plain else (*nothing, "")
     for at, result in seen.by_group(variable).items():
-        yield INDENT + words.capital(variable.show(at)), *result.cells, *beside.get(at, reference)
+        yield INDENT + words.capital(group_name(answer.naming, variable, at)), *result.cells, *beside.get(at, reference)
     if not is_plain:
         yield from ((INDENT + words.capital(c.versus), *blank, *figures(which)) for which, c in own.items())
 

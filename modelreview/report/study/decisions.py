@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 
 from modelreview import words
 from modelreview.advice.declaring import signature
 from modelreview.cohort import Cohort, matching
+from modelreview.cohort.replay import RecordEntry
 from modelreview.decisions import Value
+from modelreview.decisions.base import IN_THE_AUDIT
 from modelreview.decisions.declaration import Declaration
 from modelreview.errors import ReviewError
 from modelreview.report.answer import scale
@@ -99,14 +103,28 @@ def decisions_in_methods(view: View) -> Iterator[str]:
     ]:
         yield f"In {words.listing(masked)}, text that only one patient had is called a rare value in this report."
     yield from row_work(cohort, see)
-    for entry in cohort.record:
-        if not (entry.decision.concerns_rows or entry.decision.declares) or entry.decision.revoked is not None:
-            yield entry.text(public=True)
+    made = [e for e in cohort.record if e.decision.is_applied and not (e.decision.concerns_rows or e.decision.declares)]
+    for _, run in groupby(made, lambda e: (e.decision.after_results, e.decision.public_reason(e.decision.reason))):
+        yield from _with_one_reason(list(run))
+    yield from (entry.text(public=True) for entry in cohort.record if not entry.decision.is_applied)
     if cohort.undone:
         tried = words.count(len(cohort.undone), "further change was", "further changes were")
         yield f"After the results were seen, {tried} tried and undone{see}."
     if all(entry.decision.declares for entry in cohort.record):
         yield "[Report any correction or exclusion that was made before this analysis.]"
+
+
+def _with_one_reason(entries: list[RecordEntry]) -> Iterator[str]:
+    """Decisions that were made in a row, at one stage and for one reason, which is given once."""
+    first = entries[0].decision
+    actions = [entry.decision.action(replace(entry.wording, public=True)) for entry in entries]
+    reason = first.public_reason(first.reason).removesuffix(".")
+    why = f" {reason}" if reason == IN_THE_AUDIT else f" ({reason[0].lower()}{reason[1:]})" if reason else ""
+    if not (why or first.after_results):
+        yield from (f"{action}." for action in actions)
+        return
+    opening = f"After the results were seen, {words.lower(actions[0])}" if first.after_results else actions[0]
+    yield f"{'; '.join([opening, *map(words.lower, actions[1:])])}{why}."
 
 
 def planned_beside_current(review: Review, *, public: bool = False) -> Blocks:

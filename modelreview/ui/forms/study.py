@@ -64,7 +64,7 @@ def ask_patients(work: Work) -> None:
         rows = "intervals" if draft["row_is"] == "interval" and draft["entry"] else "visits"
         suggestion = (
             f"The data suggest {rows}: {found.rows:,} rows, but {found.distinct:,} different values of "
-            f"{table.column(found.column).label}, with up to {found.most_rows:,} rows each."
+            f"{table.column(found.column).phrase}, with up to {found.most_rows:,} rows each."
         )
         text.callout("", suggestion, "neutral" if draft["repeated"] else "caution")
     else:
@@ -132,7 +132,7 @@ def ask_centre(work: Work) -> None:
     elif likely := [
         r for r in work.analysis.data_check.repeats if r.kind == "centre" and r.column not in plan.variables
     ]:
-        hints = (f"{table.column(repeats.column).label} ({repeats.distinct:,} groups)" for repeats in likely)
+        hints = (f"{table.column(repeats.column).phrase} ({repeats.distinct:,} groups)" for repeats in likely)
         text.say(f"Going by its values alone, it could be {words.listing(hints, last='or')}.", "quiet")
 
 
@@ -165,7 +165,7 @@ def ask_design(work: Work) -> None:
             )
     if plan.exposures and plan.time:
         widgets.planned(work, "exposure_varies").choose(
-            f"Could {work.edited.column(plan.exposures[0]).label} start or change after follow-up began?",
+            f"Could {work.edited.column(plan.exposures[0]).phrase} start or change after follow-up began?",
             YES_NO,
             horizontal=True,
             help="A transplant during follow-up, for example: the patient had to live long enough to receive it.",
@@ -201,7 +201,7 @@ def _ask_as_randomised(work: Work) -> None:
     stated = None if later is None else arm[0] not in later
     answers = {True: (), False: arm, None: None}
     widgets.Field("as_randomised", stated, lambda is_so: work.answer(measured_later=answers[is_so])).choose(
-        f"Is {work.edited.column(arm[0]).label} the group to which each patient was randomised?",
+        f"Is {work.edited.column(arm[0]).phrase} the group to which each patient was randomised?",
         {True: "Yes", False: "No, it was recorded later", None: "Not sure"},
         horizontal=True,
         help="The treatment that was in fact received, for example, is known only later.",
