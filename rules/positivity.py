@@ -26,8 +26,8 @@ from modelreview.advice import Answer, Finding, Level, Remedy
 from modelreview.advice.grading import BEYOND_CHANCE, STRONG
 from modelreview.advice.remedies import NO_CHANGE, compared
 from modelreview.advice.weighting import POPULATION, WEIGHTS, compares_like_with_like
-from modelreview.checks.positivity import Positivity, error_of_gap
-from modelreview.model.analysis import Refit
+from modelreview.checks.positivity import Positivity, error_of_gap, propensity_test
+from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.variations import AdjustedBy, Curved, OnAnotherScale
 from modelreview.plan import Adjustment
 
@@ -48,13 +48,16 @@ def advise(positivity: Positivity, answer: Answer) -> Iterator[Finding]:
         yield _balance(positivity, answer)
         variables = answer.fit.design.variables.values()
         if straight := frozenset(v.name for v in variables if v.is_continuous and v.transform != "spline"):
-            yield _shape(positivity, straight, answer)
+            yield _shape(straight, answer)
+
+
+def _variation(target: Adjustment, answer: Answer) -> AdjustedBy:
+    mixes_scales = "regression" in (target, answer.plan.adjustment) and not compares_like_with_like(answer)
+    return OnAnotherScale(target) if mixes_scales else AdjustedBy(target)
 
 
 def _adjusted_by(target: Adjustment, answer: Answer) -> Refit:
-    mixes_scales = "regression" in (target, answer.plan.adjustment) and not compares_like_with_like(answer)
-    variation = OnAnotherScale(target) if mixes_scales else AdjustedBy(target)
-    return answer.analysis.under(variation, label=f"Adjusting by {WEIGHTS[target]}")
+    return answer.analysis.under(_variation(target, answer), label=f"Adjusting by {WEIGHTS[target]}")
 
 
 def _has_extreme_weights(positivity: Positivity) -> bool:
@@ -70,9 +73,11 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
     is_unfit = plan.adjustment == "regression" and _has_extreme_weights(positivity)
     other: Adjustment = "overlap" if is_thin or is_unfit else "ipw"
     has_enough = min(positivity.sizes) >= PER_COEFFICIENT * positivity.coefficients
-    refit = None
+    refit = varied = None
     if positivity.can_weight and (is_thin or has_enough or plan.adjustment != "regression"):
-        refit = _adjusted_by("regression" if plan.adjustment == other or is_mended else other, answer)
+        target: Adjustment = "regression" if plan.adjustment == other or is_mended else other
+        varied = answer.analysis.tried(_variation(target, answer))
+        refit = _adjusted_by(target, answer)
     saw = (
         f"Going by what you adjusted for, {words.percent(share)} of the {people} are of a kind that is well "
         f"represented in both groups of {exposure}."
@@ -87,7 +92,7 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
         chart="propensity",
     )
     if not is_thin:
-        if refit and not is_unfit and _is_beyond_chance(refit, answer):
+        if refit and varied and not is_unfit and _is_beyond_chance(refit, varied, answer):
             return _disagreement(finding, refit, answer)
         return finding
     is_alarm = share < HARDLY and not is_mended
@@ -119,11 +124,11 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
     )
 
 
-def _is_beyond_chance(refit: Refit, answer: Answer) -> bool:
+def _is_beyond_chance(refit: Refit, varied: Analysis, answer: Answer) -> bool:
     if refit.is_of_a_part or answer.plan.adjustment == "overlap" or not answer.shifts(refit):
         return False
     gap = refit.estimates[0].estimate - refit.planned[0].estimate
-    return abs(gap) > BEYOND_CHANCE * error_of_gap(answer.analysis)
+    return abs(gap) > BEYOND_CHANCE * error_of_gap(answer.analysis, varied)
 
 
 def _disagreement(finding: Finding, refit: Refit, answer: Answer) -> Finding:
@@ -186,15 +191,16 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
     return finding
 
 
-def _shape(positivity: Positivity, names: frozenset[str], answer: Answer) -> Finding:
+def _shape(names: frozenset[str], answer: Answer) -> Finding:
     """Weights can balance a covariate's mean and leave its spread apart, so this is judged whatever the balance."""
+    curved = answer.analysis.tried(Curved(names))
     refit = answer.analysis.under(Curved(names), label="Allowing curves in the propensity model")
     finding = Finding(Level.CLEAR, "Curves in the propensity model", answer.says(refit, Level.NOTE), refits=(refit,))
-    if refit.failure:
+    if not curved:
         return replace(finding, level=Level.UNCHECKED)
     if not answer.shifts(refit):
         return finding
-    p = positivity.test_against(answer.analysis.varied(Curved(names)).fit).p
+    p = propensity_test(answer.analysis, curved).p
     old, new = refit.planned[0], refit.estimates[0]
     # A curve that bears on the exposure alone moves the estimate too, but only by the noise that it adds.
     is_alarm = p < STRONG and (new.estimate - old.estimate) ** 2 > BEYOND_CHANCE**2 * abs(new.se**2 - old.se**2)

@@ -28,6 +28,7 @@ from modelreview.checks.hazards import EarlyAndLate, Hazards, TermTrend
 from modelreview.errors import CannotCheck
 from modelreview.model.horizons import moment
 from modelreview.model.incidence import follows_each_patient_in_one_row
+from modelreview.model.score_tests import FEWEST_CLUSTERS
 
 TOPIC = "hazards"
 TITLE = "A steady hazard ratio"
@@ -42,10 +43,12 @@ SURVIVORS_ONLY = "A late ratio compares only those who got that far, and who may
 def advise(hazards: Hazards, answer: Answer) -> Iterator[Finding]:
     tested = [term for term in hazards.terms if not math.isnan(term.test.p)]
     if not tested:
-        raise CannotCheck("there are too few events")
+        raise CannotCheck(f"there are too few {'clusters' if hazards.clusters else 'events'}")
+    overall, is_tested = words.p_value(hazards.overall.p), not math.isnan(hazards.overall.p)
+    method = "a score test that allows for the clusters" if hazards.clusters else "the score test of R's cox.zph"
     details = (
         *(f"{answer.labels(term.variables)}: {words.p_value(term.test.p)}." for term in tested),
-        f"All terms together: {words.p_value(hazards.overall.p)} (the score test of R's cox.zph).",
+        f"All terms together: {overall if is_tested else 'not testable'} ({method}).",
     )
     changing = [term for term in tested if term.test.p < WEAK]
     exposures = [term for term in changing if len(term.variables) == 1 and term.term in answer.exposures]
@@ -55,17 +58,23 @@ def advise(hazards: Hazards, answer: Answer) -> Iterator[Finding]:
         yield _covariates(others, hazards, answer, details)
     if changing:
         return
-    if answer.fit.design.outcome.y.sum() < ENOUGH_TO_SEE:
-        yield Finding(Level.UNCHECKED, TITLE, "There are too few events to show a change over time.", details=details)
+    if (
+        has_few_clusters := 0 < hazards.clusters < FEWEST_CLUSTERS
+    ) or answer.fit.design.outcome.y.sum() < ENOUGH_TO_SEE:
+        saw = f"There are too few {'clusters' if has_few_clusters else 'events'} to show a change over time."
+        yield Finding(Level.UNCHECKED, TITLE, saw, details=details)
         return
-    overall, during = words.p_value(hazards.overall.p), "within a period" if answer.plan.periods else "during follow-up"
+    during, result = (
+        "within a period" if answer.plan.periods else "during follow-up",
+        f" (global {overall})" if is_tested else "",
+    )
     yield Finding(
         Level.CLEAR,
         TITLE,
         f"No single {answer.fit.effect.name} changes visibly {during}.",
         paper=f"Schoenfeld residuals showed no change in any one hazard ratio, although the global test gave {overall}."
         if hazards.overall.p < WEAK
-        else f"Schoenfeld residuals gave no evidence against proportional hazards (global {overall}).",
+        else f"Schoenfeld residuals gave no evidence against proportional hazards{result}.",
         details=details,
         chart=f"hazards:{tested[0].term}",
     )

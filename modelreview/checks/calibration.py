@@ -51,23 +51,38 @@ def measure(outcome: Binary, fit: Fit, analysis: Analysis, regression: Regressio
         return None
     analysis.require_answer()
     groups, bins = risk_groups(fit, RISK_GROUPS), binned_residuals(fit)
-    hosmer_lemeshow = UNTESTABLE
-    # The test counts every row as one patient.
-    if len(groups) > 2 and fit.design.clusters is None and not outcome.has_sampling_weights:
-        terms = [(g.events - g.expected) ** 2 / max(g.expected * (1 - g.expected / g.rows), 1e-9) for g in groups]
-        hosmer_lemeshow = chi_square_test(sum(terms), len(groups) - 2)
     spread = Spread.of(fit.ranking)
-    flexible = spread.distinct >= SPLINE_NEEDS_VALUES and not fit.is_separated
+
+    def tests(own: Fit) -> tuple[Test, Test]:
+        if own is fit:
+            return _hosmer_lemeshow(fit, groups), _curve_test(fit, spread)
+        return _hosmer_lemeshow(own, risk_groups(own, RISK_GROUPS)), _curve_test(own, Spread.of(own.ranking))
+
+    hosmer_lemeshow, curve = analysis.typical_tests(tests)
     return Calibration(
         groups,
         hosmer_lemeshow,
-        added_tests(fit, [lambda rows: spline_bends(fit.ranking[rows], spread.knots)])[0] if flexible else UNTESTABLE,
+        curve,
         sum(abs(group.events - group.expected) for group in groups) / fit.design.size,
         len(bins),
         sum(group.is_outside for group in bins),
         auc(outcome.y, fit.ranking, outcome.weights),
         spread.distinct <= fit.rank,
     )
+
+
+def _hosmer_lemeshow(fit: Fit, groups: tuple[RiskGroup, ...]) -> Test:
+    """It counts every row as one patient."""
+    if len(groups) <= 2 or fit.design.clusters is not None or fit.design.outcome.has_sampling_weights:
+        return UNTESTABLE
+    terms = [(g.events - g.expected) ** 2 / max(g.expected * (1 - g.expected / g.rows), 1e-9) for g in groups]
+    return chi_square_test(sum(terms), len(groups) - 2)
+
+
+def _curve_test(fit: Fit, spread: Spread) -> Test:
+    if spread.distinct < SPLINE_NEEDS_VALUES or fit.is_separated:
+        return UNTESTABLE
+    return added_tests(fit, [lambda rows: spline_bends(fit.ranking[rows], spread.knots)])[0]
 
 
 def binned_residuals(fit: Fit) -> tuple[RiskGroup, ...]:

@@ -13,8 +13,8 @@ from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.deletion import group_sums
 from modelreview.model.design import Design
 from modelreview.model.exchangeable import CorrelatedFit
-from modelreview.model.fit import Fit, Model
-from modelreview.model.score_tests import Block, added_tests
+from modelreview.model.fit import Fit, Model, Test
+from modelreview.model.score_tests import UNTESTABLE, Block, added_tests
 from modelreview.model.terms import Term, number
 from modelreview.model.variations import Variation
 from modelreview.tables import Column
@@ -80,7 +80,7 @@ def measure(fit: Fit, analysis: Analysis) -> Likeness | None:
         correlation.rho,
         parts,
         math.nan if fit.uses_sandwich else _excess_variation_p(fit),
-        _between_p(fit),
+        _between_p(analysis),
         sizes,
         -analysis.estimand.group_dfbeta(fit, correlation.clusters)[is_present, 0],
     )
@@ -103,11 +103,14 @@ def _excess_variation_p(fit: CorrelatedFit) -> float:
     return min(float(each.min()) * len(each), 1)
 
 
-def _between_p(fit: Fit) -> dict[str, float]:
-    design = fit.design
-    means = {name: each for name in design.cohort.plan.exposures if (each := _means(design, name))}
-    tests = added_tests(fit, list(map(_block, means.values()))) if means else []
-    return {name: test.p for name, test in zip(means, tests, strict=True)}
+def _between_p(analysis: Analysis) -> dict[str, float]:
+    names = [name for name in analysis.fit.design.cohort.plan.exposures if _means(analysis.fit.design, name)]
+
+    def tests(fit: Fit) -> list[Test]:
+        means = (_means(fit.design, name) for name in names)
+        return [added_tests(fit, [_block(columns)])[0] if columns else UNTESTABLE for columns in means]
+
+    return {name: test.p for name, test in zip(names, analysis.typical_tests(tests), strict=True)}
 
 
 def _block(columns: list[Floats]) -> Block:

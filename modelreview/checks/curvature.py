@@ -105,7 +105,7 @@ class Curvature:
         return Curve(
             name,
             self.curved([name]),
-            None if term.periods else _shape(curved, curved.design.variables[name]),
+            None if term.periods else _shape(varied, curved.design.variables[name]),
             float(np.std(curved.likelihood.eta - fit.likelihood.eta) / max(straight.std(), 1e-300)),
             *(
                 float(model.estimator.at(fit.design.outcome, model.held_out.eta, fit.likelihood).loss.mean())
@@ -141,8 +141,9 @@ class Curvature:
         for count in np.flatnonzero(bend.tries * chdtrc(test.df, left * test.statistic) >= p / 2)[:2] + 1:
             rows = design.rows[top[:count]].tolist()
             try:
-                others = self.analysis.varied(WithoutRows(frozenset(rows))).fit
-                if not _bends(Extension(others, [_block(others, variable)]), [variable])[0].p < p:
+                others = self.analysis.varied(WithoutRows(frozenset(rows)))
+                tests = others.typical_tests(lambda own: _bend_tests(Extension(own, [_block(own, variable)]), 1))
+                if not Bend(bend.variable, *tests).p < p:
                     return tuple(sorted(rows))
             except CannotCheck:
                 break
@@ -154,11 +155,23 @@ def measure(fit: Fit, analysis: Analysis, regression: Regression) -> Curvature |
     if not straight:
         return None
     analysis.require_answer()
+    added = _with_curves(fit, straight)
+
+    def tests(own: Fit) -> list[Test]:
+        extension, eta = added if own is fit else _with_curves(own, straight), own.likelihood.eta
+        tukey = UNTESTABLE if eta.std() <= 1e-10 * np.abs(eta).max() else extension.test(extension.spans[-1])
+        return [tukey, *_bend_tests(extension, len(straight))]
+
+    tukey, *found = analysis.typical_tests(tests)
+    bends = map(Bend, (variable.name for variable in straight), found[::2], found[1::2])
+    return Curvature(analysis, tukey, tuple(bends), added)
+
+
+def _with_curves(fit: Fit, straight: list[Variable]) -> Extension:
+    """The last block is Tukey's."""
     eta = fit.likelihood.eta
-    middle, is_flat = eta.mean(), eta.std() <= 1e-10 * np.abs(eta).max()
-    added = Extension(fit, [*(_block(fit, v) for v in straight), lambda rows: (eta[None, rows] - middle) ** 2])
-    tukey = UNTESTABLE if is_flat else added.test(added.spans[-1])
-    return Curvature(analysis, tukey, _bends(added, straight), added)
+    middle = eta.mean()
+    return Extension(fit, [*(_block(fit, v) for v in straight), lambda rows: (eta[None, rows] - middle) ** 2])
 
 
 def _block(fit: Fit, variable: Variable) -> Block:
@@ -172,20 +185,22 @@ def _block(fit: Fit, variable: Variable) -> Block:
     return columns
 
 
-def _bends(added: Extension, variables: list[Variable]) -> tuple[Bend, ...]:
-    pairs = zip(variables, added.spans, strict=False)
-    return tuple(Bend(variable.name, added.test(span[:1]), added.test(span[1:])) for variable, span in pairs)
+def _bend_tests(added: Extension, variables: int) -> list[Test]:
+    """Of each variable's square, and then of its curve."""
+    return [added.test(places) for span in added.spans[:variables] for places in (span[:1], span[1:])]
 
 
-def _shape(fit: Fit, variable: Variable) -> Shape:
+def _shape(curved: Analysis, variable: Variable) -> Shape:
     """Read off the fitted curve, over all but the outermost values."""
     assert variable.spread is not None
+    fit = curved.fit
     grid = np.unique(sorted_quantiles(np.sort(fit.design.values[variable.name]), SHAPE_QUANTILES))
     if len(grid) < 3:
         grid = np.linspace(variable.spread.low, variable.spread.high, len(SHAPE_QUANTILES))
     contrasts = [Contrast(variable.name, "", "", grid[0], value) for value in grid]
-    directions = fit.design.weights(contrasts) @ fit.basis.to_design
-    heights = directions @ fit.params
+    weights = fit.design.weights(contrasts)
+    directions = weights @ fit.basis.to_design
+    heights = weights @ np.mean([each.basis.to_design @ each.params for each in curved.fits], axis=0)
     is_rising = bool(heights.argmin() <= heights.argmax())
     heights = heights if is_rising else -heights  # so that from here on, the main move is upward
     falls = np.triu(heights[:, None] - heights)

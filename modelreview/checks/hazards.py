@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.special import betaincc
 
 from modelreview import words
 from modelreview.arrays import Floats, Ints, Mask
@@ -20,13 +21,12 @@ from modelreview.model.outcome import Survival
 from modelreview.model.partial_likelihood import PartialLikelihood
 from modelreview.model.pieces import in_periods, periods_at, tied
 from modelreview.model.score_tests import UNTESTABLE
-from modelreview.model.terms import PERIOD_END
+from modelreview.model.terms import PERIOD_END, Term
 from modelreview.model.variations import Variation
 from modelreview.stats.survival import kaplan_meier
 
 KEY = "hazards"
 COVARIATE_PERIODS = 3
-FEWEST_CLUSTERS = 30  # with fewer, a sandwich is too unsteady to test with
 FEWEST_EVENTS, LEAST_SHARE = 10, 0.05  # on each side of a cut that the data suggest
 
 
@@ -122,6 +122,7 @@ class Hazards:
     analysis: Analysis
     terms: tuple[TermTrend, ...]
     overall: Test
+    clusters: int  # between which the tests' variance was measured, or 0
 
     def scaled_schoenfeld(self, direction: Floats, among: Mask | slice = slice(None)) -> tuple[Floats, Floats]:
         """Each event's time, and what that event alone says about this weighted sum of the params."""
@@ -178,15 +179,23 @@ class Hazards:
 
 def measure(outcome: Survival, fit: Fit, analysis: Analysis) -> Hazards:
     analysis.require_answer()
+    if np.ptp(clock := _clock(outcome)) == 0:
+        raise CannotCheck("all the events happen at one time")
+    terms = [term for term, span in fit.design.spans if any(fit.basis.kept[column] for column in span)]
+    clusters = fit.cluster_count if _has_related_events(fit) else 0
+    *tests, overall = analysis.typical_tests(lambda own: _trend_tests(own, terms, clock, clusters))
+    trends = (TermTrend(term.name, term.names, test) for term, test in zip(terms, tests, strict=True))
+    return Hazards(analysis, tuple(trends), overall, clusters)
+
+
+def _trend_tests(fit: Fit, terms: list[Term], clock: Floats, clusters: int) -> list[Test]:
+    """Of each term, and then of all."""
     likelihood, columns = fit.likelihood, fit.basis.columns
     assert isinstance(likelihood, PartialLikelihood)
-    clock = _clock(outcome)
-    if np.ptp(clock) == 0:
-        raise CannotCheck("all the events happen at one time")
     once = likelihood.timed_information(columns, clock)
     score = ((clock - clock.mean()) * likelihood.event_weight) @ likelihood.schoenfeld(columns)
     # The information would take weights for numbers of patients, and the rows of a cluster for independent ones.
-    if outcome.has_sampling_weights or _has_related_events(fit):
+    if fit.design.outcome.has_sampling_weights or clusters:
         scores = likelihood.timed_scores(columns, clock) - likelihood.scores(columns) @ fit.root @ fit.root.T @ once
         scores = scores if fit.design.clusters is None else group_sums(scores, fit.design.clusters)
         variance = scores.T @ scores
@@ -199,19 +208,30 @@ def measure(outcome: Survival, fit: Fit, analysis: Analysis) -> Hazards:
         values, vectors = np.linalg.eigh(orthonormal.T @ variance @ orthonormal)
         informed = values > 1e-7
         statistic = float(((score @ orthonormal @ vectors[:, informed]) ** 2 / values[informed]).sum())
-        return chi_square_test(statistic, int(informed.sum())) if informed.any() else UNTESTABLE
+        if not informed.any():
+            return UNTESTABLE
+        df = int(informed.sum())
+        return _hotelling_test(statistic, df, clusters) if clusters else chi_square_test(statistic, df)
 
-    kept = {term: [column for column in span if fit.basis.kept[column]] for term, span in fit.design.spans}
-    terms = (TermTrend(term.name, term.names, test(fit.basis.from_design[:, at])) for term, at in kept.items() if at)
-    return Hazards(analysis, tuple(terms), test(np.eye(fit.rank)))
+    spans = {term.name: span for term, span in fit.design.spans}
+    kept = ([column for column in spans[term.name] if fit.basis.kept[column]] for term in terms)
+    return [*(test(fit.basis.from_design[:, at]) if at else UNTESTABLE for at in kept), test(np.eye(fit.rank))]
+
+
+def _hotelling_test(statistic: float, df: int, clusters: int) -> Test:
+    """That G clusters' scores u average zero. The statistic is (Σu)' (Σuu')⁻¹ Σu, and over G it follows a beta.
+
+    The baseline hazard costs one degree of freedom, as the overall mean does in comparing two groups of clusters.
+    """
+    if (spare := clusters - df - 1) < 1:
+        return UNTESTABLE
+    return Test(statistic, df, float(betaincc(df / 2, spare / 2, min(statistic / clusters, 1))))
 
 
 def _has_related_events(fit: Fit) -> bool:
-    """In enough clusters. The intervals of a patient who can have only one event are as good as independent."""
+    """The intervals of a patient who can have only one event are as good as independent."""
     clusters = fit.design.clusters
-    if clusters is None or fit.cluster_count < FEWEST_CLUSTERS:
-        return False
-    return bool(np.bincount(clusters, fit.design.outcome.y).max() > 1)
+    return clusters is not None and bool(np.bincount(clusters, fit.design.outcome.y).max() > 1)
 
 
 def schoenfeld(fit: Fit, column: Floats) -> Floats:

@@ -35,17 +35,20 @@ class Interaction:
 
     def broadly(self, modifier: Modifier) -> Modifier:
         """With the weaker of its test and a robust one, which neither a few rows nor uneven spread can carry."""
-        fit = self.analysis.varied(WithErrors("robust")).fit
-        first, second = (_tamed(fit, name) for name in (modifier.exposure, modifier.covariate))
-        (test,) = added_tests(fit, [lambda rows: np.array([a[rows] * b[rows] for a in first for b in second])])
+
+        def tests(fit: Fit) -> list[Test]:
+            first, second = (_tamed(fit, name) for name in (modifier.exposure, modifier.covariate))
+            return added_tests(fit, [lambda rows: np.array([a[rows] * b[rows] for a in first for b in second])])
+
+        (test,) = self.analysis.varied(WithErrors("robust")).typical_tests(tests)
         if not test.p > modifier.test.p:
             return modifier
         return replace(modifier, test=test, corrected_p=min(test.p * len(self.modifiers), 1))
 
     def by_group(self, modifier: Modifier) -> list[tuple[Contrast, Estimate]]:
-        fit = self.analysis.varied(WithInteraction((modifier.exposure, modifier.covariate))).fit
-        contrasts = fit.design.contrasts([modifier.exposure])
-        return list(zip(contrasts, self.analysis.estimand.between(fit, contrasts), strict=True))
+        varied = self.analysis.varied(WithInteraction((modifier.exposure, modifier.covariate)))
+        contrasts = varied.fit.design.contrasts([modifier.exposure])
+        return list(zip(contrasts, varied.pool(lambda fit: varied.estimand.between(fit, contrasts)), strict=True))
 
 
 def measure(fit: Fit, analysis: Analysis, regression: Regression) -> Interaction | None:
@@ -58,7 +61,9 @@ def measure(fit: Fit, analysis: Analysis, regression: Regression) -> Interaction
     if not terms:
         return None
     analysis.require_answer()
-    tests = [test for batch in _batches(fit, terms) for test in added_tests(fit, batch)]
+    tests = analysis.typical_tests(
+        lambda own: [test for batch in _batches(own, terms) for test in added_tests(own, batch)]
+    )
     tested = [(term, test) for term, test in zip(terms, tests, strict=True) if np.isfinite(test.p)]
     return Interaction(
         analysis, tuple(Modifier(t.names[0], t.names[1], test, min(test.p * len(tested), 1)) for t, test in tested)

@@ -8,12 +8,13 @@ from scipy.special import expit, logit
 
 from modelreview.arrays import Floats
 from modelreview.estimators.propensity import obstacle_to_weighting
+from modelreview.imputation.pooling import median_test, pool
 from modelreview.model.analysis import Analysis
+from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.fit import Fit, Test, chi_square_test
 from modelreview.model.propensity import Propensity
 from modelreview.model.variance import from_influence
-from modelreview.model.variations import AdjustedBy
 from modelreview.plan import Adjustment
 from modelreview.stats.summaries import Weighted, mean_difference, share_difference
 
@@ -49,27 +50,24 @@ class Positivity:
     exposed: Floats
     _design: Design = field(repr=False)
     _propensity: Propensity = field(repr=False)
+    _weights: dict[Adjustment, Weights] = field(default_factory=dict, repr=False)
 
     def weights(self, target: Adjustment) -> Weights:
-        weights = self._propensity.weights(target)
-        others, exposed = (weights[self.exposed == group] for group in (0, 1))
-        largest = float(max(own.max() / own.mean() for own in (others, exposed)))
-        balance = (
-            Balance(name, level, *self._differences(values, weights)) for name, level, values in _compared(self._design)
-        )
-        return Weights(target, self.effective_sizes(target), largest, tuple(balance))
+        if target not in self._weights:
+            weights = self._propensity.weights(target)
+            groups = [weights[self.exposed == group] for group in (0, 1)]
+            largest = float(max(own.max() / own.mean() for own in groups))
+            balance = (
+                Balance(name, level, *self._differences(values, weights))
+                for name, level, values in _compared(self._design)
+            )
+            self._weights[target] = Weights(target, self.effective_sizes(target), largest, tuple(balance))
+        return self._weights[target]
 
     def effective_sizes(self, target: Adjustment) -> tuple[float, float]:
         weights = self._propensity.weights(target)
         others, exposed = (weights[self.exposed == group] for group in (0, 1))
         return float(others.sum() ** 2 / (others @ others)), float(exposed.sum() ** 2 / (exposed @ exposed))
-
-    def test_against(self, larger: Fit) -> Test:
-        """The likelihood-ratio test of the terms that a weighted fit of the same rows adds to the propensity model."""
-        assert larger.design.weighting and larger.design.weighting.propensity
-        own, other = self._propensity, larger.design.weighting.propensity
-        gain = float(own.likelihood.deviance.sum() - other.likelihood.deviance.sum())
-        return chi_square_test(gain, other.columns.shape[1] - own.columns.shape[1])
 
     def _differences(self, values: Floats, weights: Floats) -> tuple[float, float]:
         """As in Table 1: the variances are unweighted both times, so that before and after compare."""
@@ -82,12 +80,27 @@ class Positivity:
         return mean_difference(first, second), mean_difference(first, second, gap)
 
 
-def error_of_gap(analysis: Analysis) -> float:
-    """The standard error of the gap between the weighted answer and the regression's, from each row's influence."""
-    weighted, plain = (analysis.varied(AdjustedBy(target)).fit for target in ("ipw", "regression"))
-    assert weighted.design.weighting and weighted.design.weighting.propensity
-    net = weighted.design.weighting.propensity.allowing_for_estimation(analysis.estimand.dfbeta(weighted), "ipw")
-    return float(from_influence(plain, net - analysis.estimand.dfbeta(plain))[0, 0] ** 0.5)
+def propensity_test(analysis: Analysis, larger: Analysis) -> Test:
+    """The likelihood-ratio test of the terms that a weighted analysis of the same rows adds to the propensity model."""
+
+    def test(fit: Fit, other: Fit) -> Test:
+        own, wider = fit.propensity, other.propensity
+        gain = float(own.likelihood.deviance.sum() - wider.likelihood.deviance.sum())
+        return chi_square_test(gain, wider.columns.shape[1] - own.columns.shape[1])
+
+    return median_test(list(map(test, analysis.fits, larger.fits)))
+
+
+def error_of_gap(analysis: Analysis, other: Analysis) -> float:
+    """The standard error of the gap between a weighted answer and a regression's, from each row's influence."""
+
+    def gap(fits: tuple[Fit, Fit], answers: tuple[Estimate, ...], others: tuple[Estimate, ...]) -> list[Estimate]:
+        plain = next(fit for fit in fits if not fit.design.weighting)
+        variance = from_influence(plain, np.subtract(*map(analysis.estimand.influence, fits)))[0, 0]
+        return [Estimate(others[0].estimate - answers[0].estimate, float(variance**0.5))]
+
+    pairs = zip(analysis.fits, other.fits, strict=True)
+    return pool(map(gap, pairs, analysis.by_table, other.by_table), analysis.fit)[0].se
 
 
 def _compared(design: Design) -> Iterator[tuple[str, str | None, Floats]]:

@@ -89,6 +89,11 @@ def pooled_test(fits: Sequence[Fit], columns: Collection[int]) -> Test:
     return chi_square_test(float(mean @ np.linalg.solve(within, mean)) / (1 + r), k, df if df < 1e9 else np.inf)
 
 
+def median_test(each: Sequence[Test]) -> Test:
+    """Of two in the middle, the weaker. A table that gives no test counts as the weakest."""
+    return sorted(each, key=lambda test: (math.inf if math.isnan(test.p) else test.p, -test.statistic))[len(each) // 2]
+
+
 class PooledFit:
     """The fits to the imputed tables, as one. Its estimates and tests are pooled, and all else is the first's."""
 

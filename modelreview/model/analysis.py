@@ -13,12 +13,12 @@ from modelreview.arrays import Floats
 from modelreview.errors import CannotCheck, ReviewError
 from modelreview.imputation.fits import fit_each
 from modelreview.imputation.limits import refusal
-from modelreview.imputation.pooling import PooledFit, pool
+from modelreview.imputation.pooling import PooledFit, median_test, pool
 from modelreview.imputation.scheme import is_bent_by
 from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.estimands import Conditional, Estimand, estimand_of
-from modelreview.model.fit import Fit, Model, fit_model
+from modelreview.model.fit import Fit, Model, Test, fit_model
 from modelreview.model.fitted import Fitted
 from modelreview.model.unsplit import unsplit
 from modelreview.model.variations import Variation, WithErrors, WithoutRows
@@ -103,6 +103,13 @@ class Analysis:
         """Each row's median over the tables, so that no row stands out for a value that one table imputed."""
         return np.median(list(map(values_of, self.fits)), axis=0) if self.is_pooled else values_of(self.fit)
 
+    def typical_tests(self, tests_of: Callable[[Fit], Sequence[Test]]) -> tuple[Test, ...]:
+        """Of terms that the model lacks: for each, the test of the table with the median p-value.
+
+        The tables were imputed as if those terms were absent, so Rubin's rules would count that against them twice.
+        """
+        return tuple(map(median_test, zip(*map(tests_of, self.fits), strict=True)))
+
     @cached_property
     def by_table(self) -> tuple[tuple[Estimate, ...], ...]:
         return tuple(self.estimand.of(fit, fit) for fit in self.fits)
@@ -118,11 +125,17 @@ class Analysis:
     def under(self, *variations: Variation, label: str = "", public_label: str | None = None) -> Refit:
         """Worked out once. A refit that fails is a result too, and says why."""
         if variations not in self._refits:
-            try:
-                self.remember(self.varied(*variations))
-            except FAILURES as failure:
-                self.remember_failure(variations, failure)
+            self.tried(*variations)
         return replace(self._refits[variations], label=label, public_label=public_label)
+
+    def tried(self, *variations: Variation) -> "Analysis | None":
+        """As `varied`, and remembered for `under`, which then also says why there is none."""
+        try:
+            self.remember(varied := self.varied(*variations))
+        except FAILURES as failure:
+            self.remember_failure(variations, failure)
+            return None
+        return None if self._refits[variations].failure else varied
 
     def varied(self, *variations: Variation) -> "Analysis":
         """For a check that needs more of a refit than its answer. Raises CannotCheck where there is no fit."""

@@ -52,6 +52,13 @@ class Estimand(ABC):
         """The estimate of each of the fit's contrasts with a row, less that without it (n, m), to first order."""
         return self._changes(fit, None)
 
+    def influence(self, fit: Fit) -> Floats:
+        """As `dfbeta`, net of estimating any propensity weights."""
+        changes, weighting = self.dfbeta(fit), fit.design.weighting
+        if weighting and weighting.propensity:
+            return weighting.propensity.allowing_for_estimation(changes, weighting.target)
+        return changes
+
     def group_dfbeta(self, fit: Fit, groups: Ints) -> Floats:
         return self._changes(fit, groups)
 

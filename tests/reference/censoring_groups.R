@@ -17,3 +17,7 @@ wider <- coxph(Surv(tstart, tstop, status) ~ age + trend, cut, init = c(coef(pla
 information <- solve(wider$var)
 scores <- residuals(wider, "score", collapse = cut$id) %*% c(-information[1, 2] / information[1, 1], 1)
 print(sum(scores)^2 / sum(scores^2), digits = 10)
+
+# With the patients dealt into 13 clusters, it is the t test of their scores, less a degree of freedom for the baseline hazard.
+by_ward <- rowsum(scores, as.numeric(rownames(scores)) %% 13)
+print(2 * pt(-abs(t.test(by_ward)$statistic[[1]]) * sqrt(11 / 12), 11), digits = 10)

@@ -48,10 +48,22 @@ def _figure(view: View, trend: TermTrend, drawn: Schoenfeld, comparisons: int) -
 def _grid(view: View, hazards: Hazards) -> Grid:
     labels = {term.name: term.label for term in view.design.terms}
     tests = [*((labels[trend.term], trend.test) for trend in hazards.terms), ("All together", hazards.overall)]
-    rows = tuple((name, words.number(test.statistic), str(test.df), words.p_number(test.p)) for name, test in tests)
+    rows = tuple(
+        (name, words.number(test.statistic), str(test.df), words.p_number(test.p))
+        if test.df
+        else (name, "", "", "not testable")
+        for name, test in tests
+    )
     source = "This is the test of R's cox.zph."
-    if view.design.outcome.has_sampling_weights:
+    if hazards.clusters:
+        source = (
+            f"This is a score test whose variance comes from how the {hazards.clusters:,} clusters differ. Its "
+            "p-value allows for their number (Hotelling's test)."
+        )
+    elif view.design.outcome.has_sampling_weights:
         source = "This is a score test with a robust variance, which allows for the weights as R's cox.zph does not."
+    if hazards.analysis.is_pooled:
+        source += " Each line is that of the imputed data set with the median p-value."
     note = f"A small p-value suggests an effect that changes over time. {source}"
     return Grid("Tests of proportional hazards", ("Term", "Chi-square", "Degrees of freedom", "p-value"), rows, note)
 

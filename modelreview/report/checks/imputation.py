@@ -48,7 +48,10 @@ def methods(view: View, imputation: Imputation) -> Iterator[str]:
     if imputation.is_main:
         if not view.plan.imputations and tables.count >= 100 * tables.most_missing_information:
             yield "The number of data sets was at least the percentage of missing information."
-        yield "Every other sensitivity analysis was pooled likewise, and diagnostics used the first data set."
+        yield (
+            "Every other sensitivity analysis was pooled likewise. For terms that the model lacked, such as curves, we "
+            "took the median p-value over the data sets. Diagnostic plots used the first data set."
+        )
 
 
 def _held(view: View, scheme: Scheme) -> Iterator[str]:
