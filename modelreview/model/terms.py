@@ -88,10 +88,6 @@ class Variable:
             return (self.reference, *self._others)
         return () if self.is_continuous else (self.spread.low, self.spread.high)
 
-    @property
-    def shown_groups(self) -> list[str]:
-        return [self.show(value) for value in self.groups]
-
     @cached_property
     def _others(self) -> list[int]:
         return [level for level in range(len(self.levels)) if level != self.reference]

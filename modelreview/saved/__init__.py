@@ -1,7 +1,9 @@
 """A review as a small JSON file: the plan, its decisions and the data's SHA-256, but no copy of the table."""
 
+import codecs
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -77,6 +79,12 @@ def save(table: Table, plan: Plan, progress: Progress | None = None) -> str:
         "progress": progress or Progress(),
     }
     return json.dumps(to_jsonable_python(content), indent=2) + "\n"
+
+
+def is_one(data: bytes) -> bool:
+    """Whether a file is a saved review, whole or damaged, whatever it has been renamed to."""
+    opening = data[:64].removeprefix(codecs.BOM_UTF8).lstrip()
+    return opening.startswith(b"{") and re.search(rb'"format"\s*:\s*"%b"' % FORMAT.encode(), data) is not None
 
 
 def load(text: str | bytes) -> Saved:

@@ -30,7 +30,7 @@ def open_file(name: str, data: bytes) -> None:
         if work.awaited and not work.waiting and hashlib.sha256(data).hexdigest() == work.awaited.sha256:
             work.take_second_file(name, data)
             return
-        if not name.lower().endswith(".json"):
+        if not (saved.is_one(data) or name.lower().endswith(".json")):
             read(work, Upload(name, data))
             return
         work.waiting = saved.load(data)

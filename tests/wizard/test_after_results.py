@@ -117,3 +117,13 @@ def test_an_answer_replays_the_decisions_once_and_a_redrawing_never(monkeypatch)
     assert not work.unrecorded
     replays.clear()
     assert not work.unrecorded and not replays
+
+
+def test_a_new_reference_group_needs_no_reason_and_is_undone_by_itself():
+    screen = advised().go_to(QUESTION).choose("which group", "Yes").set("multiselect", "Adjust for", ["Race"])
+    assert "Give a reason" in screen.click("Record the change").text
+    screen.set("selectbox", "Why did you", "A reviewer asked for it").click("Record the change")
+    dropped, turned = screen.work.plan.decisions
+    assert dropped.reason == "A reviewer asked for it" and "reference" not in dropped.fields
+    assert list(turned.fields) == ["reference"] and "reviewer" not in turned.reason
+    assert len(screen.choose("which group", "No").click("Record the change").work.plan.decisions) == 3

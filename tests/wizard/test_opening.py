@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from wizard.screen import ALTERED, BIRTHS, Screen, births
 
-from modelreview import saved
+from modelreview import read, saved
 from modelreview.examples import EXAMPLES
 from modelreview.ui import session
 from modelreview.ui.steps import ADVICE, DATA, DATA_CHECK, MODEL, PAPER, QUESTION, STUDY
@@ -129,3 +129,10 @@ def test_a_saved_review_asks_for_its_second_file():
     assert "Add other.csv again" in second.text and "Add other.csv again" in second.go_to(PAPER).text
     assert saved.save(second.work.table, second.work.plan, second.work.progress).encode() == content
     assert second.upload(patients, "other.csv").text == first.go_to(PAPER).text
+
+
+@pytest.mark.parametrize("name", ["review.txt", "review", "review.json (1)", "review.xlsx"])
+def test_a_saved_review_opens_whatever_its_name(name):
+    example = EXAMPLES["birth_weight"]
+    content = saved.save(read(example.path), example.plan).encode()
+    assert Screen().upload(content, name).work.plan.covariates == example.plan.covariates

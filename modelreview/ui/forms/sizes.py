@@ -71,7 +71,7 @@ def _ungrouped(work: Work) -> dict[str, Any]:
 
 def ask_group_size(work: Work) -> None:
     draft, cohort = work.draft, work.analysis.cohort
-    plan, label = cohort.plan, words.capital(cohort.table.column(cohort.plan.outcome).label)
+    plan, label = cohort.plan, cohort.table.column(cohort.plan.outcome).label
     if draft["row_is"] != "group" and not plan.group_size:
         return
     way, column = _as_answered(work)
