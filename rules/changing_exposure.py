@@ -1,8 +1,9 @@
 """An exposure that changes during follow-up, once the model allows for that.
 
-The stress test is a landmark analysis at the median wait: only those still at risk then, by their exposure as it stood
-then. Whoever is exposed later counts as unexposed, so its ratio is expected to be nearer 1. It raises a doubt only if
-it lies beyond that, by more than chance. The start of the exposure is also checked against the exposure's own column.
+The stress tests are landmark analyses at the median wait and its quartiles: only those still at risk then, by their
+exposure as it stood then. Whoever is exposed later counts as unexposed, so the ratio is expected to be nearer 1. One
+raises a doubt only if it lies beyond that, by more than chance. The start of the exposure is also checked against the
+exposure's own column.
 
 Sources:
 - R's vignette survival::timedep (Therneau, Crowson and Atkinson). A covariate may not look into the future, and a
@@ -13,6 +14,7 @@ Sources:
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import Answer, Finding, Level
@@ -25,22 +27,28 @@ from modelreview.model.horizons import moment
 TOPIC = "design"
 TITLE = "An exposure that changes"
 
+LANDMARKS = ("median", "lower quartile of the", "upper quartile of the")
+
 
 def advise(changing: ChangingExposure, answer: Answer) -> Iterator[Finding]:
     if changing.starts:
         yield from _starts(changing.starts, changing.exposure, answer)
     if changing.changed and not answer.plan.periods:  # a landmark would empty the early periods
-        yield _landmark(changing, answer)
+        waits = zip(LANDMARKS, (changing.median_wait, *changing.quartile_waits), strict=True)
+        found = [_landmark(changing, wait, which, answer) for which, wait in waits]
+        shown = next((finding for finding in found if finding.doubted), found[0])
+        others = (refit for finding in found for refit in finding.refits if not refit.failure)
+        yield replace(shown, refits=tuple({refit.variations: refit for refit in (*shown.refits, *others)}.values()))
 
 
-def _landmark(changing: ChangingExposure, answer: Answer) -> Finding:
-    landmark, label = float(f"{changing.median_wait:.2g}"), answer.label(changing.exposure)
+def _landmark(changing: ChangingExposure, wait: float, which: str, answer: Answer) -> Finding:
+    landmark, label = float(f"{wait:.2g}"), answer.label(changing.exposure)
     when = moment(answer.naming, landmark)
     refit = answer.analysis.under(
         AtLandmark(changing.exposure, landmark), label=f"Using {label} as it stood at {when} (a landmark)"
     )
     saw = f"{label} changes during follow-up in {words.count(changing.changed, 'patient')}, and the model follows that."
-    paper = compared(answer, refit, f"In a landmark analysis at {when}, the median time to a change in {label}")
+    paper = compared(answer, refit, f"In a landmark analysis at {when}, the {which} time to a change in {label}")
     if not paper:
         return Finding(Level.UNCHECKED, TITLE, saw, answer.says(refit), refits=(refit,))
     if not answer.shifts(refit):

@@ -10,6 +10,7 @@ Sources:
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level
@@ -25,13 +26,15 @@ TITLE = "Time at risk for a count"
 
 ABOUT_ONE = (0.75, 1.25)  # the power's 95% interval must reach into this range
 FAR_FROM_ONE = (0.5, 2.0)  # and the power itself must lie within this one
+MOST_REFITS = 3  # columns; the one that matters gets the card
 
 
 def advise(person_time: PersonTime, structure: Structure, answer: Answer) -> Iterator[Finding]:
     if structure.rows_are_misread or answer.plan.row_is == "group":
         return  # their own cards offer the total
     likely = (each for each in person_time.proportions if _is_about_one(each) and each.p * person_time.tried < WEAK)
-    yield from filter(None, [next(filter(None, (_card(each, answer) for each in likely)), None)])
+    cards = filter(None, (_card(each, answer) for each in islice(likely, MOST_REFITS)))
+    yield from sorted(cards, key=lambda card: (not card.level.is_alarm, not card.doubted))[:1]
 
 
 def _is_about_one(found: Proportion) -> bool:

@@ -60,6 +60,7 @@ class ChangingExposure:
     exposure: str
     changed: int  # patients
     median_wait: float  # until the first change; NaN if there is none
+    quartile_waits: tuple[float, ...]  # the lower and the upper, if there is any change
     states: tuple[State, ...]  # none for an amount
     starts: Starts | None = field(compare=False)  # where a column says when it began; kept out of the JSON
 
@@ -73,7 +74,8 @@ def measure(outcome: Survival, fit: Fit) -> ChangingExposure | None:
         if len(waits := _first_changes(values, outcome, patients)) or plan.exposed_from:
             states = tuple(_state(outcome, group, values == group) for group in design.variables[name].groups)
             wait = float(np.median(waits)) if len(waits) else np.nan
-            return ChangingExposure(name, len(waits), wait, states, _starts(design.unsplit(), name))
+            quartiles = tuple(np.quantile(waits, (0.25, 0.75)).tolist()) if len(waits) else ()
+            return ChangingExposure(name, len(waits), wait, quartiles, states, _starts(design.unsplit(), name))
     return None
 
 

@@ -1,11 +1,12 @@
 """Follow-up as it was observed, and how well a Cox model ranks patients."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from modelreview.arrays import Floats, Ints
+from modelreview.model.courses import joined
 from modelreview.model.design import Design
 from modelreview.model.fit import Fit
 from modelreview.model.horizons import usual_horizon
@@ -54,26 +55,12 @@ def measure(_: Survival, fit: Fit) -> FollowUp | None:
 
 
 def _one_row_each(fit: Fit) -> Design | None:
-    """None where patients change group, have several events or leave for a while: no curve then gives their risk."""
     design, plan = fit.design, fit.design.cohort.plan
     if plan.periods:
         design = Replanned({"periods": ()}).apply(fit.model).design
     if follows_each_patient_in_one_row(design):
         return design
-    outcome, patients = design.outcome, design.patients
-    assert isinstance(outcome, Survival)
-    if plan.exposed_from or patients is None or outcome.entry is None or not fit.contrasts:
-        return None
-    order = np.lexsort((outcome.time, patients))
-    goes_on = np.diff(patients[order]) == 0
-    before, after = order[:-1][goes_on], order[1:][goes_on]
-    group, ended = design.values[fit.contrasts[0].variable], (outcome.y > 0) | outcome.ends_in_competing
-    if ((group[before] != group[after]) | ended[before] | (outcome.time[before] != outcome.entry[after])).any():
-        return None
-    whole = design.take(order[np.append(~goes_on, True)])
-    entry = outcome.entry[order[np.append(True, ~goes_on)]]
-    assert isinstance(whole.outcome, Survival)
-    return replace(whole, outcome=replace(whole.outcome, entry=entry if entry.any() else None))
+    return joined(design, fit.contrasts[0].variable) if fit.contrasts and not plan.exposed_from else None
 
 
 def concordance(outcome: Outcome, score: Floats) -> float:

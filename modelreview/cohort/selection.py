@@ -18,7 +18,7 @@ from modelreview.cohort.replay import RecordEntry, Replay
 from modelreview.decisions import RowDecision, ScriptLine, Value
 from modelreview.errors import ReviewError
 from modelreview.formula.evaluation import Impossible
-from modelreview.formula.shapes import passed_over
+from modelreview.formula.shapes import is_status, passed_over
 from modelreview.plan import Plan
 from modelreview.small_counts import SmallCounts
 from modelreview.tables import Table
@@ -124,12 +124,21 @@ class Cohort:
         return [new.name for new in in_use if name in passed_over(new.tree)]
 
     def is_event_date(self, name: str) -> bool:
-        """If so, a blank would turn a patient who died into a survivor."""
-        return self.table.column(name).kind == "date" and bool(self.blank_means_none(name))
+        """If so, a blank would turn a patient who died into a survivor, here or in a column made from this one."""
+        made = (new for new in self.plan.derived if new in self.table.columns and name in self.plan.lineage(new))
+        return any(map(self._times_an_event, {name, *made}))
+
+    def _times_an_event(self, name: str) -> bool:
+        """A blank number can be passed over for other reasons, as an item of a score is."""
+        plan, kind, readers = self.plan, self.table.column(name).kind, self.blank_means_none(name)
+        if kind != "number":
+            return kind == "date" and bool(readers)
+        statuses = (reader for reader in readers if is_status(plan.derived[reader].tree))
+        return any(status in plan.lineage(plan.outcome, *plan.exposures) for status in statuses)
 
     @cached_property
     def undated(self) -> dict[str, list[int]]:
-        """For each date of an event, the rows used in which it is unknown, and nobody has said that there was none."""
+        """For each time of an event, the rows used in which it is unknown, and nobody has said that there was none."""
         denials = (d for d in self.plan.decisions if isinstance(d, RowDecision) and d.is_applied and d.no_event)
         denied = {(place.row, place.column) for decision in denials for place in self.places_of(decision)}
         found = {}

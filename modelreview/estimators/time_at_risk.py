@@ -10,6 +10,7 @@ from modelreview.cohort import Cohort, distinct, matching
 from modelreview.cohort.outcome import on_the_clock
 from modelreview.errors import ReviewError
 from modelreview.estimators.outcome_cells import events, times
+from modelreview.model.courses import has_intervals, joined
 from modelreview.model.design import Design
 from modelreview.model.outcome import Survival
 from modelreview.model.pieces import exposed_after, in_periods, periods_at, tied
@@ -80,6 +81,11 @@ def value_until_exposed(recorded: Floats, begins: Floats, time: Floats, exposure
 
 def split_as_planned(design: Design, *, keeps_competing: bool) -> Design:
     plan = design.cohort.plan
+    if plan.horizon and has_intervals(design) and joined(design, plan.predictors[0]) is None:
+        raise ReviewError(
+            "The rows are intervals, and they do not join into one follow-up for each patient in one group. So there "
+            "is no one risk at a horizon. Remove the time at which to give risks, and report the hazard ratio."
+        )
     if plan.exposed_from:
         if len(plan.exposures) != 1:
             raise ReviewError(

@@ -24,6 +24,12 @@ def passed_over(tree: Node) -> set[str]:
     return {operand.name for operand in bare if isinstance(operand, Reference)}
 
 
+def is_status(tree: Node) -> bool:
+    """Whether it gives one of a few fixed values, by whether some column is blank."""
+    tests_a_blank = any(isinstance(node, Call) and node.name == "ISBLANK" for node in walk(tree))
+    return tests_a_blank and all(isinstance(each, Constant) for each in carried(tree))
+
+
 def _unwrapped(node: Node) -> Node:
     """A date is still blank once its time of day is taken off."""
     return node.operands[0] if isinstance(node, Call) and node.name == "INT" else node

@@ -19,6 +19,8 @@ from modelreview.model.design import Design
 from modelreview.model.outcome import Continuous, Count, Outcome, Survival
 from modelreview.model.terms import Spread, Variable
 from modelreview.plan import Plan
+from modelreview.screening.cells import cells_of
+from modelreview.screening.duplicates import is_running
 
 Method = Literal["matching", "logistic", "multinomial"]
 CYCLES = 10
@@ -27,6 +29,7 @@ MOST_HELPING_LEVELS = 50
 SPARE_ROWS = 10  # with a value, beyond the imputation model's coefficients
 ROWS_PER_PRODUCT = 10  # with fewer for each coefficient, a partner multiplies only the outcome
 BENT = 0.9  # of a column's standard deviation, left without a few rows
+FEWEST_NUMBERED = 40  # rows; in fewer, a real measurement can have a different whole value in each
 FEW_GROUPS = 25  # so few get an indicator each; more are described by their means
 
 
@@ -148,6 +151,14 @@ def _can_help(cohort: Cohort, name: str, most_levels: int = MOST_HELPING_LEVELS)
     return column.kind != "date" and count > 0 and not (is_category and count > most_levels)
 
 
+def is_an_id(cohort: Cohort, name: str) -> bool:
+    """The patient's, or a running number. Its size means nothing, so it could only add noise."""
+    if name == cohort.plan.patient:
+        return True
+    (cells,) = cells_of(cohort.table.frame[[name]])
+    return len(cells.values) >= FEWEST_NUMBERED and is_running(cells)
+
+
 def _coding(design: Design, name: str, cells: pd.Series, passive: tuple[str, ...]) -> Variable:
     """Levels go by their first row, so that neither their names nor the reference can change a draw."""
     cohort, plan = design.cohort, design.cohort.plan
@@ -155,6 +166,8 @@ def _coding(design: Design, name: str, cells: pd.Series, passive: tuple[str, ...
     if name not in plan.predictors and not _can_help(cohort, name):
         held = "no value" if cells.empty else "dates" if column.kind == "date" else "too many categories"
         raise CannotCheck(f"the auxiliary column '{name}' holds {held}")
+    if name in plan.auxiliary and name not in plan.predictors and is_an_id(cohort, name):
+        raise CannotCheck(f"the auxiliary column '{name}' only says who a patient is")
     if is_categorical(cohort.table, plan, name) or cells.nunique() <= 2:
         return Variable(column, tuple(cells.unique().tolist()))
     own = design.variables.get(name)

@@ -15,6 +15,7 @@ import numpy as np
 from modelreview.arrays import Floats, Ints, Mask
 from modelreview.errors import CannotCheck
 from modelreview.model.contrasts import Contrast
+from modelreview.model.courses import has_intervals
 from modelreview.model.deletion import group_sums
 from modelreview.model.design import Design
 from modelreview.model.fit import Fit, Model, fit_model
@@ -40,8 +41,7 @@ def curve_of(outcome: Survival, rows: Mask | Ints | None = None) -> SurvivalCurv
 def follows_each_patient_in_one_row(design: Design) -> bool:
     """Otherwise a patient's values change with time, and there is no one curve for them."""
     plan = design.cohort.plan
-    has_intervals = plan.row_is == "interval" or (plan.entry is not None and design.patients is not None)
-    return not (has_intervals or plan.exposed_from or plan.periods)
+    return not (has_intervals(design) or plan.exposed_from or plan.periods)
 
 
 @dataclass(frozen=True)

@@ -227,7 +227,7 @@ def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExpo
         wait = _since_entry(file, name, times) if is_date else _as_a_length(file, times)
         if is_a_clock and sooner >= NEARLY_ALL and not file.plan.start and np.nanmedian(times) > 0:
             wait = Wait()
-        is_open = file.is_time_to_event and not is_date and name not in file.plan.not_times
+        is_open = file.is_time_to_event and not (is_date or is_a_clock) and name not in file.plan.not_times
         if wait or (is_date and _could_follow_entry(file, times, unexposed, name)):
             yield WaitForExposure(name, exposure, int(exposed.sum()), wait)
         elif is_open and (wait := _as_a_length(file, times, outlived=COULD_BIAS)):

@@ -8,6 +8,7 @@ from modelreview import words
 from modelreview.checks.imputation import imputable
 from modelreview.imputation.limits import obstacle
 from modelreview.imputation.patterns import not_asked, patterns
+from modelreview.imputation.scheme import is_an_id
 from modelreview.plan import MOST_IMPUTATIONS, Plan
 from modelreview.report.study.gaps import pattern_grid
 from modelreview.ui import blocks, text, widgets
@@ -49,11 +50,13 @@ def ask_about_gaps(work: Work) -> None:
     others = [
         name
         for name, column in cohort.table.columns.items()
-        if name not in cohort.plan.variables and column.kind != "date"
+        if name not in cohort.plan.variables
+        and column.kind != "date"
+        and (name in cohort.plan.auxiliary or not is_an_id(cohort, name))
     ]
     widgets.planned(work, "auxiliary").select_many(
         "Other columns that predict the missing values, or who has a gap",
-        widgets.columns(cohort.table, [name for name in others if name != cohort.plan.patient]),
+        widgets.columns(cohort.table, others),
         placeholder="None",
         help="The outcome and every variable in the model are used already. These help to fill the gaps, and are not "
         "adjusted for. An earlier measurement of the same thing is the best kind.",
