@@ -5,9 +5,10 @@ Analyses are known by their place: 0 is the primary, whose plan holds the others
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any
 
-from modelreview.decisions import Decision, Restriction
+from modelreview.decisions import Change, Decision, Restriction
 from modelreview.errors import ReviewError
 from modelreview.plan import Plan, Secondary
 
@@ -95,6 +96,9 @@ def _sharing(source: Plan, target: Plan) -> Plan:
 def _merged(old: Sequence[Decision], source: Sequence[Decision]) -> list[Decision]:
     """The source's shared decisions, with those of `old` that are not shared in their places among them."""
     shared = [decision for decision in source if decision.is_shared]
+    after_undone = (later for made, later in pairwise(old) if made.reshapes and made not in shared)
+    followers = [later for later in after_undone if isinstance(later, Change) and later.follows]
+    old = [decision for decision in old if decision not in followers]
     merged: list[Decision] = []
     matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, shared)), autojunk=False)
     for _, start, end, new_start, new_end in matcher.get_opcodes():

@@ -152,11 +152,9 @@ def without_columns(plan: Plan, lost: Collection[str], table: Table) -> Plan:
 
 
 def reshaped(table: Table, plan: Plan, decision: Reshaping, sheet: Worksheet) -> Plan:
-    """With this decision, and the change of model that follows from it. `sheet` has the new layout."""
+    """With the change of model that follows from this decision, which is its last. `sheet` has the new layout."""
     old, moved = drafts.draft_of(plan), drafts.moved_by(decision)
-    plan = plan.deciding(decision.but(after_results=True))
-    new = drafts.renamed(old, moved)
-    new |= drafts.about_rows(new, sheet, decision.patient)
+    new = drafts.laid_out(old, moved, sheet, decision.patient)
     stated = drafts.draft_of(drafts.suited_to(table, drafts.plan_from(new, plan)))
     if fields := {name: value for name, value in stated.items() if value != old[name]}:
         return plan.changing(_summary_of_layout(old, stated, moved), fields, decision.reason, follows=True)

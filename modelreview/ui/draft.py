@@ -83,7 +83,13 @@ def moved_by(decision: Reshaping) -> dict[str, str]:
     return {source: name for name, sources in stacked.items() for source in sources if source}
 
 
-def about_rows(draft: Draft, sheet: Worksheet, patient: str | None) -> Draft:
+def laid_out(draft: Draft, names: Mapping[str, str | None], sheet: Worksheet, patient: str | None) -> Draft:
+    """The same question, put to the table in its new layout."""
+    answers = renamed(draft, names)
+    return answers | _about_rows(answers, sheet, patient)
+
+
+def _about_rows(draft: Draft, sheet: Worksheet, patient: str | None) -> Draft:
     """The answers that follow from the table's new layout."""
     if patient not in sheet.table.columns:
         return {"row_is": None, "repeated": None}

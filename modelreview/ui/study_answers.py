@@ -1,5 +1,6 @@
-"""What the primary analysis says about the study reaches the analyses that were copied from it before it was said."""
+"""What one analysis says about the study, or does to the table's layout, reaches the others."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from modelreview import secondary
@@ -34,6 +35,18 @@ def passed_on(table: Table, before: Plan, whole: Plan) -> Plan:
                 plan = drafts.suited_to(table, drafts.plan_from(answers, plan))
         plan = plan.describing({name: following[name] for name in DESCRIPTIONS if name in following})
         whole = secondary.holding(whole, place, plan)
+    return whole
+
+
+def following_layout(whole: Plan, open_place: int, follow: Callable[[Plan, bool], Plan]) -> Plan:
+    """`follow` puts a question to the new layout, and is told whether its result may have been seen."""
+    for place, name in secondary.names(whole).items():
+        if place != open_place:
+            try:
+                plan = follow(secondary.plan_at(whole, place), not place or whole.secondary[place - 1].seen)
+            except ReviewError as refusal:
+                raise ReviewError(f"“{name}” needs this. Change or remove that analysis first. {refusal}") from None
+            whole = secondary.holding(whole, place, plan)
     return whole
 
 

@@ -206,9 +206,20 @@ class Work:
         assert self.table and self.plan
         if not decision.reason.strip():
             raise ReviewError(NEEDS_A_REASON)
-        plan = changes.reshaped(self.table, self.plan, decision, self.preview(decision))
-        review(self.table, plan)  # a layout that cannot be fitted is refused, not recorded
+        table, sheet = self.table, self.preview(decision)
+
+        def follow(plan: Plan, is_seen: bool) -> Plan:
+            if is_seen:
+                return changes.reshaped(table, plan, decision, sheet)
+            answers = drafts.laid_out(drafts.draft_of(plan), drafts.moved_by(decision), sheet, decision.patient)
+            return drafts.suited_to(table, drafts.plan_from(answers, plan))
+
+        plan = follow(self.plan.deciding(decision.but(after_results=True)), True)
+        whole = study_answers.following_layout(self._holding(plan), self.place, follow)
+        plan = secondary.plan_at(whole, self.place)
+        review(table, plan)  # a layout that cannot be fitted is refused, not recorded
         self.adopt(plan)
+        self.revise_analyses(whole)
 
     def redecide(self, decisions: Sequence[Decision]) -> None:
         """Before any result: these decisions in place of all. An answer follows its column, or goes with it."""
@@ -220,17 +231,28 @@ class Work:
         # A column that is stacked into another is gone from the table, but its codes for unknown still count.
         codes = {name: codes for name, codes in self.draft["missing_codes"].items() if name in sheet.arrivals}
         trial = replace(self, plan=None, stated=None, preparation=tuple(decisions))
+        table = self.table
+
+        def moved(draft: drafts.Draft) -> drafts.Draft:
+            if after == before:
+                return drafts.renamed(draft, names) | {"missing_codes": codes}
+            patient = after[-1].patient if after else names.get(draft["patient"], draft["patient"])
+            return drafts.laid_out(draft, names, sheet, patient) | {"missing_codes": codes}
+
+        def follow(plan: Plan, _: bool) -> Plan:
+            return drafts.suited_to(table, drafts.plan_from(moved(drafts.draft_of(plan)), plan))
+
         # The last complete answers stand while those on the forms are unfinished.
         for draft in [drafts.draft_of(self.plan), self.draft] if self.plan else [self.draft]:
-            answers: drafts.Draft = drafts.renamed(draft, names) | {"missing_codes": codes}
-            if after != before:
-                answers |= drafts.about_rows(answers, sheet, after[-1].patient if after else answers["patient"])
-            trial.answer(**answers)
+            trial.answer(**moved(draft))
         if self.plan and (self.primary or self.plan.secondary):
             if not trial.plan:
                 raise ReviewError("This analysis uses that column. Put another in its place in step 2 first.")
             trial.plan = trial.plan.but(secondary=self.plan.secondary)
-            self._require_others_stand(trial.plan)
+            if after == before:
+                self._require_others_stand(trial.plan)
+            else:
+                trial.revise_analyses(study_answers.following_layout(trial.whole, self.place, follow))
         vars(self).update(vars(trial))
 
     def take_second_file(self, name: str, data: bytes) -> None:

@@ -1,9 +1,13 @@
 """Rearranging the table in step 1."""
 
+import pytest
 from layouts import CARRY, STACK, long, on_first_rows, wide
 from wizard.screen import Screen, births
 
+from modelreview import Plan, read, review, secondary
+from modelreview.provenance import undo
 from modelreview.ui import steps
+from modelreview.ui.work import Work
 
 
 def test_visits_in_columns_are_offered_read_back_kept_and_undone():
@@ -54,3 +58,25 @@ def test_after_the_results_it_needs_a_reason_and_the_first_plan_stands():
     assert "after the results were seen. Reason: A reviewer asked for it" in screen.go_to(steps.PAPER).text
     screen.go_to(steps.DATA).click("Undo").click("Go on")
     assert screen.work.plan.but(withdrawn=()) == first
+
+
+def questions(work):
+    plans = (secondary.plan_at(work.whole, place).current() for place in (0, 1))
+    return [(plan.outcome, plan.cluster, plan.correlation) for plan in plans]
+
+
+@pytest.mark.parametrize("seen", [False, True])
+@pytest.mark.parametrize("place", [0, 1])
+def test_every_analysis_follows_a_reshaping(seen, place):
+    work = Work(table=read(wide()))
+    work.adopt(secondary.adding(Plan(outcome="sbp_3", exposures=["arm"], family="linear"), "Pulse", outcome="hr_3"))
+    if seen:
+        work.see_results()
+    work.open_analysis(place)
+    before = questions(work)
+    work.reshape(STACK.but(reason="It follows the protocol"))
+    assert questions(work) == [(name, "id", "random_intercept") for name in ("sbp", "hr")]
+    assert review(work.table, secondary.plan_at(work.whole, 1)).cohort.used.sum() == 80
+    if seen:
+        work.withdraw(undo.undo(work.table, work.plan, work.decisions[0], "It was made by mistake"))
+        assert questions(work) == before
