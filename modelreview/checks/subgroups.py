@@ -4,23 +4,29 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import pandas as pd
 
+from modelreview.arrays import Floats
 from modelreview.cohort import Cohort
 from modelreview.errors import CannotCheck, ReviewError
 from modelreview.estimators.clustering import Unclustered
 from modelreview.model.analysis import Analysis
-from modelreview.model.contrasts import Estimate
+from modelreview.model.contrasts import Contrast, Estimate
+from modelreview.model.deletion import group_sums
 from modelreview.model.design import Design
 from modelreview.model.estimands import Conditional
-from modelreview.model.fit import Fit, Model, chi_square_test
+from modelreview.model.exchangeable import CorrelatedFit
+from modelreview.model.fit import Fit, Model, Test, chi_square_test
 from modelreview.model.pieces import by_period, periods_at
+from modelreview.model.score_tests import UNTESTABLE
 from modelreview.model.terms import Term, Variable, category
 from modelreview.model.variations import Variation, WithoutRows, WithoutTerms
+from modelreview.stats.few_clusters import Steadiness, steadiness
 
 KEY = "subgroups"
 MOST_GROUPS = 12
-FEW_CLUSTERS = 20  # a subgroup that lies in fewer has its own degrees of freedom
+FEW_CLUSTERS = 20  # if a subgroup's exposed or unexposed lie in fewer, its errors are corrected
+Compared = tuple[list[tuple[Estimate, ...]], float]  # each group's estimates, and the p-value of their difference
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Division:
     interaction_p: float
     is_by_centre: bool  # each group is one cluster, within which the patients are independent
     has_few_clusters: bool  # in some group, whose interval allows for that
+    shares_clusters: bool  # between its groups
 
 
 @dataclass(frozen=True)
@@ -131,19 +138,18 @@ def _division(analysis: Analysis, name: str, in_one_model: bool) -> Division:
     if is_by_centre:
         analysis = analysis.varied(Unclustered())
         members = [replace(group, clusters=None) for group in members]
-    estimates, p = _from_one_model(analysis, name, len(members)) if in_one_model else _apart(analysis, name, members)
-    fit = analysis.fit
-    counts = [_clusters_behind(group) if fit.uses_sandwich else math.inf for group in members]
-    estimates = [tuple(_resting_on(count, e, fit) for e in own) for count, own in zip(counts, estimates, strict=True)]
-    if has_few_clusters := min(counts) < FEW_CLUSTERS:
-        p = _test_resting_on(min(counts), p, (len(members) - 1) * len(estimates[0]), fit)
+    cells = list(map(_cells, members)) if analysis.fit.uses_sandwich and members[0].clusters is not None else []
+    has_few_clusters = any(map(_are_few, cells))
+    estimates, p = (_from_one_model if in_one_model else _apart)(analysis, name, members, cells)
     groups = (
         Subgroup(variable.show(value), _arms(rows), own)
         for value, rows, own in zip(_in_order(variable), members, estimates, strict=True)
     )
     unknown = whole.observations - design.take(is_known).observations
     is_planned = name in whole.cohort.plan.planned_subgroups
-    return Division(name, is_planned, tuple(groups), unknown, p, is_by_centre, has_few_clusters)
+    return Division(
+        name, is_planned, tuple(groups), unknown, p, is_by_centre, has_few_clusters, _share_clusters(members)
+    )
 
 
 def _are_centres(members: list[Design]) -> bool:
@@ -154,36 +160,55 @@ def _are_centres(members: list[Design]) -> bool:
     return all(len(own) == 1 for own in clusters) and len({own[0] for own in clusters}) == len(members)
 
 
-def _clusters_behind(group: Design) -> float:
-    """In the group of the exposure that has fewest."""
-    if group.clusters is None:
-        return math.inf
-    exposure = group.exposure
-    arms = [group.clusters[group.values[exposure.name] == value] for value in exposure.groups] or [group.clusters]
-    return min((len(np.unique(arm)) for arm in arms if len(arm)), default=math.inf)
+def _share_clusters(members: list[Design]) -> bool:
+    clusters = [np.unique(group.clusters) for group in members if group.clusters is not None]
+    return bool(clusters) and sum(map(len, clusters)) > len(np.unique(np.concatenate(clusters)))
 
 
-def _shortfall(clusters: float, fit: Fit) -> float:
-    """A sandwich over m clusters gives (m - 1) / m of the variance, which the jackknife already puts right."""
-    return 1 if fit.errors == "jackknife" else (clusters - 1) / clusters
+def _cells(group: Design) -> Floats:
+    """Each cluster's size in each group of the exposure (G, groups), or below and above an amount's mean."""
+    assert group.clusters is not None
+    values, levels = group.values[group.exposure.name], group.exposure.groups
+    sides = [values == level for level in levels] or [values <= values.mean(), values > values.mean()]
+    return group_sums(group.outcome.weighted(np.array(sides, dtype=float)).T, group.clusters)
 
 
-def _resting_on(clusters: float, estimate: Estimate, fit: Fit) -> Estimate:
+def _are_few(cells: Floats) -> bool:
+    counts = np.count_nonzero(cells, axis=0)
+    return bool(((counts > 0) & (counts < FEW_CLUSTERS)).any())
+
+
+def _inflation(steady: Steadiness, fit: Fit) -> float:
+    """What unbiases this fit's variance. A sandwich falls short by the share, and a jackknife overshoots by it."""
+    count, design = fit.cluster_count, fit.design
+    if isinstance(fit, CorrelatedFit):
+        return steady.share * count / (count - 1) if fit.is_jackknifed else 1 / steady.share
+    if design.survey:
+        return (count - 1) / count / steady.share
+    return 1 / steady.share / (1 if design.weighting else fit.estimator.cluster_factor(design.size, fit.rank, count))
+
+
+def _resting_on(cells: Floats, contrast: Contrast, estimate: Estimate, fit: Fit) -> Estimate:
     """A cluster-robust error comes from how the subgroup's own clusters differ. With one, it is near zero."""
-    if clusters >= FEW_CLUSTERS or not estimate.exists:
+    if not (_are_few(cells) and estimate.exists):
         return estimate
-    if clusters < 2:
+    if levels := fit.design.exposure.groups:
+        cells = cells[:, np.isin(levels, [contrast.low, contrast.high])]
+    if not (steady := steadiness(cells, np.ones((2, 1)))):
         return Estimate()
-    se = estimate.se / math.sqrt(_shortfall(clusters, fit))
-    return Estimate.wald(estimate.estimate, se, min(clusters - 1, fit.df))
+    return Estimate.wald(estimate.estimate, estimate.se * math.sqrt(_inflation(steady, fit)), min(steady.df, fit.df))
 
 
-def _test_resting_on(clusters: float, p: float, df: int, fit: Fit) -> float:
-    """The same statistic, as an F with the degrees of freedom of the subgroup that has fewest."""
-    if clusters < 2 or math.isnan(p):
-        return math.nan
-    statistic = float(special.chdtri(df, p)) * _shortfall(clusters, fit)
-    return chi_square_test(statistic, df, clusters - 1).p
+def _of_interaction(cells: list[Floats]) -> Steadiness | None:
+    groups, arms, count = len(cells), cells[0].shape[1], max(map(len, cells))
+    additive = np.hstack([np.eye(groups).repeat(arms, axis=0), np.tile(np.eye(arms), (groups, 1))])
+    return steadiness(np.hstack([np.pad(own, ((0, count - len(own)), (0, 0))) for own in cells]), additive)
+
+
+def _hotelling_p(statistic: float, df: int, steady: float) -> float:
+    """For Wald's statistic from a variance that has these `steady` degrees of freedom."""
+    spare = steady - df + 1
+    return chi_square_test(statistic * spare / steady, df, spare).p if spare > 0 else math.nan
 
 
 def _own_contrasts(analysis: Analysis) -> list[int]:
@@ -191,33 +216,81 @@ def _own_contrasts(analysis: Analysis) -> list[int]:
     return [which for which, contrast in enumerate(analysis.fit.contrasts) if contrast.variable == exposure]
 
 
-def _from_one_model(analysis: Analysis, name: str, groups: int) -> tuple[list[tuple[Estimate, ...]], float]:
+def _from_one_model(analysis: Analysis, name: str, members: list[Design], cells: list[Floats]) -> Compared:
     exposure, width = analysis.fit.design.cohort.plan.exposures[0], len(_own_contrasts(analysis))
     try:
         varied = analysis.varied(ByGroupsOf(exposure, name))
     except CannotCheck:
-        return [(Estimate(),) * width] * groups, math.nan
-    span = next(span for term, span in varied.fit.design.spans if set(term.names) == {exposure, name})
-    estimates = [varied.estimates[group * width : (group + 1) * width] for group in range(groups)]
-    return estimates, varied.fitted.joint_test(span).p
+        return [(Estimate(),) * width] * len(members), math.nan
+    fit, found = varied.fit, varied.estimates
+    if cells:
+        pairs = enumerate(zip(fit.contrasts, found, strict=True))
+        found = tuple(_resting_on(cells[place // width], *pair, fit) for place, pair in pairs)
+    estimates = [found[group * width : (group + 1) * width] for group in range(len(members))]
+    test = varied.fitted.joint_test(
+        next(span for term, span in fit.design.spans if set(term.names) == {exposure, name})
+    )
+    if math.isnan(test.p) or not any(map(_are_few, cells)):
+        return estimates, test.p
+    if not (steady := _of_interaction(cells)):
+        return estimates, math.nan
+    return estimates, _hotelling_p(test.statistic / _inflation(steady, fit), test.df, min(steady.df, fit.df))
 
 
-def _apart(analysis: Analysis, name: str, members: list[Design]) -> tuple[list[tuple[Estimate, ...]], float]:
+def _apart(analysis: Analysis, name: str, members: list[Design], cells: list[Floats]) -> Compared:
     design, own = analysis.fit.design, _own_contrasts(analysis)
-    others = (frozenset(np.setdiff1d(design.rows, group.rows).tolist()) for group in members)
-    refits = [analysis.under(WithoutRows(rows), WithoutTerms(frozenset([name]))) for rows in others]
-    estimates = [tuple(refit.estimates[which] for which in own) for refit in refits]
-    clusters = [np.unique(group.clusters) for group in members if group.clusters is not None]
-    are_independent = not clusters or sum(map(len, clusters)) == len(np.unique(np.concatenate(clusters)))
-    return estimates, _cochran_q([each[0] for each in estimates]) if are_independent and len(own) == 1 else math.nan
+    is_shared, estimates, parts = _share_clusters(members), [], []
+    for place, group in enumerate(members):
+        ways = WithoutRows(frozenset(np.setdiff1d(design.rows, group.rows).tolist())), WithoutTerms(frozenset([name]))
+        part, found = analysis.tried(*ways), analysis.under(*ways).estimates
+        if part and cells:
+            estimates.append(
+                tuple(_resting_on(cells[place], part.fit.contrasts[at], found[at], part.fit) for at in own)
+            )
+        else:
+            estimates.append(tuple(found[at] for at in own))
+        parts += [part] if part and is_shared else []
+    if len(own) > 1 or not all(estimate.exists and estimate.se > 0 for (estimate,) in estimates):
+        return estimates, math.nan
+    test = _cochran_q([each[0] for each in estimates], _correlation(parts, own[0]) if parts else np.eye(len(members)))
+    if math.isnan(test.p) or not any(map(_are_few, cells)):
+        return estimates, test.p
+    steady = _of_interaction(cells)
+    return estimates, _hotelling_p(test.statistic, test.df, min(steady.df, analysis.fit.df)) if steady else math.nan
 
 
-def _cochran_q(estimates: list[Estimate]) -> float:
-    """Its p-value: Q = Σ w (b - b̄)², with w = 1 / se² and b̄ the weighted mean."""
-    if not all(estimate.exists and estimate.se > 0 for estimate in estimates):
-        return math.nan
-    values, weights = np.array([(each.estimate, each.se**-2) for each in estimates]).T
-    return chi_square_test(float(weights @ (values - np.average(values, weights=weights)) ** 2), len(values) - 1).p
+def _correlation(parts: list[Analysis], which: int) -> Floats:
+    """Of the groups' estimates, from each cluster's influence on all of them. What imputation adds is their own."""
+
+    def influence(part: Analysis, table: int) -> Floats:
+        """Scaled to the table's share of the pooled error."""
+        fit = part.fits[table]
+        assert fit.design.clusters is not None
+        if survey := fit.design.survey:
+            totals = survey.deviations(part.estimand.influence(fit), fit.design.rows)[:, which]
+        elif isinstance(fit, CorrelatedFit):
+            totals = part.estimand.group_dfbeta(fit, fit.design.clusters)[:, which]
+        else:
+            totals = group_sums(part.estimand.influence(fit), fit.design.clusters)[:, which]
+        return np.asarray(totals / np.linalg.norm(totals) * part.by_table[table][which].se / part.estimates[which].se)
+
+    def of_table(table: int) -> Floats:
+        totals = pd.DataFrame([influence(part, table) for part in parts]).fillna(0).to_numpy()
+        return np.asarray(totals @ totals.T)
+
+    correlation = np.mean([of_table(table) for table in range(min(len(part.fits) for part in parts))], axis=0)
+    np.fill_diagonal(correlation, 1)
+    return np.asarray(correlation)
+
+
+def _cochran_q(estimates: list[Estimate], correlation: Floats) -> Test:
+    """Wald's test of their differences. Without correlation it is Σ w (b - b̄)², with w = 1 / se²."""
+    values, errors = np.array([(each.estimate, each.se) for each in estimates]).T
+    differences = np.diff(np.eye(len(values)), axis=0)
+    covariance = differences @ (correlation * np.outer(errors, errors)) @ differences.T
+    if not np.isfinite(covariance).all() or np.linalg.matrix_rank(covariance) < len(differences):
+        return UNTESTABLE
+    return chi_square_test(float(np.diff(values) @ np.linalg.solve(covariance, np.diff(values))), len(differences))
 
 
 def _arms(design: Design) -> tuple[Headcount, ...]:

@@ -108,13 +108,68 @@ def test_a_subgroup_has_only_the_degrees_of_freedom_of_its_own_clusters():
     abroad, north = result.evidence.require(Subgroups).divisions
     assert not abroad.groups[1].estimates[0].exists and np.isnan(abroad.interaction_p)
     three = north.groups[1].estimates[0]
-    assert three.ci_high - three.estimate == pytest.approx(stats.t.ppf(0.975, 2) * three.se)
+    assert three.ci_high - three.estimate == pytest.approx(stats.t.ppf(0.975, 2) * three.se, rel=0.01)
     assert "lay in few clusters" in text(paper_blocks(result))
 
 
+def twelve_clusters(arm, group):
+    row = np.arange(288)
+    cluster = row // 24
+    given = {"clusters": cluster, "patients": row}
+    y = np.sin(row**2) + np.sin(cluster**2 * (1 + row % 2))
+    return pd.DataFrame({"centre": cluster, "arm": given[arm] % 2, "group": given[group] // 2 % 3, "y": y})
+
+
+TWELVE = CENTRES.but(covariates=[], subgroups=["group"])
+
+
+def first_interval_and_p(found):
+    return [found.groups[0].estimates[0].ci_low, found.groups[0].estimates[0].ci_high, found.interaction_p]
+
+
+@pytest.mark.parametrize(
+    ("arm", "group", "expected"),  # from reference/subgroups_in_clusters.R
+    [
+        ("clusters", "clusters", [-2.83222408, 3.37713481, 0.39568312]),
+        ("clusters", "patients", [-0.84343199, 0.63002022, 0.39200842]),
+        ("patients", "clusters", [0.19594047, 1.03473843, 0.25668307]),
+        ("patients", "patients", [-0.46830572, 0.86692547, 0.66127031]),
+    ],
+)
+def test_with_few_clusters_the_interval_and_test_are_club_sandwichs(arm, group, expected):
+    assert first_interval_and_p(division(twelve_clusters(arm, group), TWELVE)) == pytest.approx(expected, rel=1e-5)
+
+
+def test_risk_differences_are_compared_where_clusters_span_the_groups():
+    data = twelve_clusters("clusters", "patients")
+    result = review(data.assign(y=(data.y > 0) * 1), TWELVE.but(measure="risk_difference"))
+    (found,) = result.evidence.require(Subgroups).divisions
+    assert first_interval_and_p(found) == pytest.approx([-0.32944486, 0.28777820, 0.23024598], rel=1e-4)
+    assert "the clusters that they shared" in text(paper_blocks(result))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"correlation": "exchangeable", "measure": "risk_ratio"},
+        {"adjustment": "overlap"},
+        {"measure": "risk_difference", "weights": "weight", "sampling": "survey"},
+        {"measure": "risk_difference", "missing": "impute", "imputations": 3},
+        {"measure": "rmst_difference", "family": "cox", "time": "weight", "horizon": 1.5},
+    ],
+)
+def test_every_design_has_a_test_where_clusters_span_the_groups(model):
+    data = eight_centres().assign(old=lambda d: d.index // 8 % 2, weight=lambda d: 1 + d.index % 97 / 97)
+    data["x"] = data.x.mask(data.index % 11 == 0)
+    plan = CENTRES.but(subgroups=["old"], **model)
+    assert division(data, plan).interaction_p > 0.05
+    harmed = data.y.mask((data.arm == 1) & (data.old == 1) & (data.index % 3 > 0), 1)
+    assert division(data.assign(y=harmed), plan).interaction_p < 0.005
+
+
 def test_the_methods_claim_no_test_that_was_not_made():
-    plan = CENTRES.but(subgroups=["old"], measure="risk_ratio")
-    paper = text(paper_blocks(review(eight_centres().assign(old=lambda d: d["x"] > 0), plan)))
+    plan = CENTRES.but(subgroups=["abroad"], measure="risk_ratio")
+    paper = text(paper_blocks(review(eight_centres(), plan)))
     assert "could not be tested" in paper and "Cochran" not in paper
 
 

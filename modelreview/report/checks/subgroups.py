@@ -168,6 +168,8 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
         yield f"For each subgroup variable, its product with the exposure was added to the model{test}."
     else:
         test = ", and the estimates were compared by Cochran's Q test" if tested else ""
+        if any(each.shares_clusters and math.isfinite(each.interaction_p) for each in subgroups.divisions):
+            test += ", allowing for their correlation through the clusters that they shared"
         yield f"Each subgroup was analysed by itself{test}."
     if centres := [each.column for each in subgroups.divisions if each.is_by_centre]:
         yield (
@@ -176,8 +178,9 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
         )
     if sparse := [each.column for each in subgroups.divisions if each.has_few_clusters]:
         yield (
-            f"Some subgroups of {view.answer.labels(sparse)} lay in few clusters, so their intervals and test used one "
-            "degree of freedom fewer than those clusters. One cluster alone gave no estimate."
+            f"Some subgroups of {view.answer.labels(sparse)} lay in few clusters, so their robust errors were "
+            "corrected for small-sample bias, and their intervals and test used Satterthwaite's degrees of freedom. "
+            "One cluster alone gave no estimate."
         )
     if tested > 1:
         yield "The tests of interaction were not corrected for their number."
