@@ -11,7 +11,7 @@ Sources:
   confounding analyses. arXiv:2011.07030. The E-value of an observed covariate.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from modelreview import words
 from modelreview.advice import Answer, Earlier, Finding, Level
@@ -34,7 +34,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         saw += f" One of {_number(first.limit)} would bring the interval to no effect."
     else:
         saw += " The interval already allows for no effect."
-    paper = [_reported(each, own) for each in confounding.e_values[:MOST_SAID]]
+    paper = [_reported(first, own) if len(confounding.e_values) == 1 else _listed(confounding.e_values, own)]
     changes = "The data cannot say."
     if strongest:
         label, strength = answer.label(strongest.variable), _number(strongest.strength)
@@ -61,6 +61,14 @@ def _reported(each: EValue, answer: Answer) -> str:
     limit = f"{_number(each.limit)} for the confidence limit nearer to no effect"
     aside = limit if each.limit > 1 else "1 for the confidence interval, which includes no effect"
     return f"The E-value of {answer.subject(each.which)} was {_number(each.estimate)} ({aside})."
+
+
+def _listed(e_values: Sequence[EValue], answer: Answer) -> str:
+    each = (
+        f"{_number(e.estimate)} ({_number(e.limit) if e.limit > 1 else 1}) for {answer.fit.contrasts[e.which].phrase}"
+        for e in e_values[:MOST_SAID]
+    )
+    return f"The E-values, with those of the confidence limit nearer to no effect, were {words.listing(each)}."
 
 
 def _number(value: float) -> str:

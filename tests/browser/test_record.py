@@ -4,7 +4,9 @@ import json
 
 import pandas as pd
 from browser.driver import Wizard, serving
+from playwright.sync_api import expect
 
+from modelreview.decisions import declaration
 from modelreview.examples import EXAMPLES
 
 
@@ -73,3 +75,19 @@ def test_a_double_click_decides_one_card_and_undoes_one_decision(start, tmp_path
     assert double_click("It is a real value") == 1
     user.click("It is a real value")
     assert double_click("Undo") == 1
+
+
+def test_a_refusal_and_a_forest_plot_fit_a_small_window(start):
+    user = start()
+    user.page.set_viewport_size({"width": 420, "height": 620})
+    user.click("altered for teaching")
+    user.click("Skip to the verdict")
+    user.wait_for_charts()
+    chart = user.page.get_by_test_id("stVegaLiteChart").filter(visible=True).first.bounding_box()
+    assert chart["x"] + chart["width"] <= 420
+    user.click("Keep my analysis and declare")
+    user.click("Declare it")
+    expect(user.page.locator(".refusal")).to_be_in_viewport(ratio=0.99)
+    user.select("Why keep it?", declaration.REASONS[0])
+    user.click("Declare it")
+    assert "Declared" in user.text

@@ -5,7 +5,6 @@ import re
 
 import pandas as pd
 import pytest
-from rule_cases import CASES
 from shared_studies import BIRTHS, LOW, VETERANS, found, frame
 from shown import example, text, unfolded
 
@@ -35,11 +34,17 @@ def test_the_cuts_of_a_scale_are_told_apart_from_the_stress_tests():
     assert f"{counts[0]} stress test" in result.verdict.reason
 
 
-@pytest.mark.parametrize("name", ["missing_rows", "imputed_values"])
-def test_a_card_on_gaps_says_yes_only_if_the_summary_counts_it(name):
-    result = review(*CASES[name].make())
-    card = found(result, name)
-    assert not card.changes.startswith("Yes") or f"“{card.refits[0].label}”" in forest_figure(result).shows
+@pytest.mark.parametrize(("step", "lost", "reply"), [(3, 20, "It moves"), (3, 16, "It could"), (1, 14, "Yes.")])
+def test_the_summary_counts_the_refit_that_moves_the_card_on_gaps(step, lost, reply):
+    data = frame("birth_weight").astype({"lwt": float})
+    data.loc[data[data["smoke"] == 1].sort_values("bwt").index[::step][:lost], "lwt"] = None
+    result = review(data, BIRTHS)
+    card = found(result, "missing_rows")
+    assert card.changes.startswith(reply) and f"“{card.refits[0].label}”" in forest_figure(result).shows
+
+
+def test_the_paper_cites_the_rest_of_the_supplement_as_a_range():
+    assert re.search(r"Further details [^.]* Figures S\d (and|to) S\d\.", text(paper_blocks(example("birth_weight"))))
 
 
 def test_a_case_control_study_is_given_no_predicted_risk():

@@ -49,9 +49,9 @@ def _grid(view: View, hazards: Hazards) -> Grid:
     labels = {term.name: term.label for term in view.design.terms}
     tests = [*((labels[trend.term], trend.test) for trend in hazards.terms), ("All together", hazards.overall)]
     rows = tuple(
-        (name, words.number(test.statistic), str(test.df), words.p_number(test.p))
+        (words.capital(name), words.number(test.statistic), str(test.df), words.p_number(test.p))
         if test.df
-        else (name, "", "", "not testable")
+        else (words.capital(name), "", "", "not testable")
         for name, test in tests
     )
     source = "This is the test of R's cox.zph."

@@ -147,6 +147,8 @@ def _table(view: View, imputation: Imputation) -> Iterator[Grid]:
                 words.fixed(x, words.decimals_for(each.moments[1], 2)) for x in each.moments
             )
             rows.append((f"{column.title}, mean (SD)", gaps, f"{mean} ({sd})", f"{other_mean} ({other_sd})"))
+        elif view.counts.below:  # its percentages would give back what Table 1 withholds
+            rows.append((column.label, gaps, "–", "–"))
         else:
             rows.append((column.label, gaps, "", ""))
             rows += [(f"\u2003{b.label}", "", words.percent(b.recorded), words.percent(b.imputed)) for b in each.bands]

@@ -18,7 +18,7 @@ USUAL_LIMIT = 0.1
 
 
 def _propensity(view: View, positivity: Positivity) -> Figure:
-    names, label = exposure_names(view.design), view.answer.label(view.plan.exposures[0])
+    names, exposure = exposure_names(view.design), view.design.exposure
 
     def spec() -> Spec:
         edges, layers = np.linspace(0, min(np.ceil(10 * positivity.scores.max()) / 10, 1), BINS + 1), []
@@ -27,7 +27,11 @@ def _propensity(view: View, positivity: Positivity) -> Figure:
             shares = np.append(counts, counts[-1]) / counts.sum()
             layers.append(layer("group step bands", x=edges, y=0, y2=shares, group=name))
             layers.append(layer("group steps", x=edges, y=shares, group=name, tip=name))
-        across = Axis(f"Propensity: chance that {label} is {names[1]}", (0, edges[-1]), percent=True)
+        across = Axis(
+            f"Propensity: chance that {exposure.phrase} is {exposure.show(exposure.groups[1])}",
+            (0, edges[-1]),
+            percent=True,
+        )
         return draw(across, Axis("Share of the group", percent=True), *layers, groups=names)
 
     reading = (

@@ -98,7 +98,7 @@ def _in_groups(view: View, outcome: Ordinal) -> Iterator[str]:
 
 def _cuts(view: View, odds: ProportionalOddsEvidence) -> Iterator[Block]:
     answer, contrasts = view.answer, view.review.fit.contrasts
-    if not odds.cuts or (view.public and has_a_rare_grade(view.review)):
+    if not odds.cuts:
         return
 
     def entries() -> Iterator[Entry]:

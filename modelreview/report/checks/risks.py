@@ -178,18 +178,18 @@ def _results(view: View, risks: Risks) -> Iterator[str]:
     # The sentences before the estimate have given each group's risk if it was observed, or is the answer.
     is_given = _is_observed(view) and (not risks.horizon or bool(view.plan.competing))
     is_given = (is_given or is_at_horizon(view.answer)) and view.plan.measure != "rmst_difference"
-    cited = "" if is_at_horizon(view.answer) else view.see("risks")
+    cited = f"; {view.cited['risks']}" if "risks" in view.cited and not is_at_horizon(view.answer) else ""
     other = "ratio" if view.plan.measure == "risk_difference" else "difference"
     for risk in _published(view, risks)[:MOST_IN_TEXT]:
         value, interval = _figures(risk.difference, 100, _decimals(risk), "percentage points")
         if view.plan.measure == "risk_difference":
             value, interval = _figures(risk.ratio, 1, None)
         if not is_given:
-            beside = f", a {other} of {value} (95% CI {interval})" if interval else ""
-            yield f"{_in_each_group(view, risks, risk)}{beside}{cited}."
+            beside = f", a {other} of {value} (95% CI {interval}{cited})" if interval else ""
+            yield f"{_in_each_group(view, risks, risk)}{beside}."
         elif interval:
             versus = f" for {_versus(view, risk)}" if risks.comparisons[1:] else ""
-            yield f"The risk {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}){cited}."
+            yield f"The risk {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}{cited})."
 
 
 PRESENTATION = Presentation(

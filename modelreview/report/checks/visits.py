@@ -14,6 +14,7 @@ from modelreview.report.blocks import Block, Figure, Fold, Grid
 from modelreview.report.charts import Axis, Entry, Spec, draw, layer
 from modelreview.report.groups import exposure_names
 from modelreview.report.paper.suppression import hidden_levels
+from modelreview.report.paper.table_lines import summary_decimals
 from modelreview.report.presentation import Panel, Passage, Presentation, run
 from modelreview.report.view import View, sentences
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
@@ -48,7 +49,12 @@ def _means(view: View, by_visit: ByVisit) -> list[list[float]]:
 def _shown(view: View, mean: float) -> str:
     if math.isnan(mean):
         return ""
-    return words.percent(mean) if isinstance(view.design.outcome, Binary) else words.number(mean)
+    outcome = view.design.outcome
+    if isinstance(outcome, Binary):
+        return words.percent(mean)
+    if isinstance(outcome, LogContinuous) or outcome.time is not None:
+        return words.number(mean)
+    return words.fixed(mean, summary_decimals(float(outcome.y.std())))  # as in the table of results
 
 
 def _means_figure(view: View, by_visit: ByVisit) -> Iterator[Figure]:

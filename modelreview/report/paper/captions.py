@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 
+from modelreview import words
 from modelreview.report.blocks import Block, Blocks, Figure, Grid, Heading
 from modelreview.report.writers.flat import flatten
 
@@ -71,6 +74,16 @@ class Captions(Mapping[str, str]):
             (self._name(each), each.title) for each in sorted(rest, key=lambda each: isinstance(each.block, Figure))
         ]
 
+    def range_of_the_rest(self) -> list[str]:
+        """The same for the supplement, briefly: Tables S4 and S5, Figures S2 to S4."""
+        names = [name.split() for name, _ in self.cite_the_rest(supplementary=True)]
+        said = []
+        for kind, run in groupby(names, itemgetter(0)):
+            first, *others = (number for _, number in run)
+            last = f" {'to' if others[1:] else 'and'} {others[-1]}" if others else ""
+            said.append(f"{kind}s {first}{last}" if others else f"{kind} {first}")
+        return said
+
     def blocks(self, *, supplementary: bool) -> Blocks:
         """Tables and then figures, each in the order of their numbers."""
         for exhibit in self._exhibits:
@@ -78,7 +91,7 @@ class Captions(Mapping[str, str]):
         numbered: Blocks = []
         for exhibit in sorted(self._names, key=lambda each: isinstance(each.block, Figure)):
             if exhibit.is_supplementary == supplementary:
-                block, text = exhibit.block, f"{self._names[exhibit]}. {exhibit.title}{self._suffix}"
+                block, text = exhibit.block, f"{self._names[exhibit]}. {words.capital(exhibit.title)}{self._suffix}"
                 numbered.append(
                     replace(block, title=text) if isinstance(block, Figure) else replace(block, caption=text)
                 )

@@ -44,7 +44,7 @@ def results(view: View, external: External | None, captions: Captions) -> list[s
 
 def rest_of_the_supplement(captions: Captions) -> list[str]:
     """A journal wants every exhibit cited."""
-    names = [name for name, _ in captions.cite_the_rest(supplementary=True)]
+    names = captions.range_of_the_rest()
     return [f"Further details of the model and its checks are in {words.listing(names, len(names))}."] if names else []
 
 
@@ -71,12 +71,11 @@ def _patients(view: View) -> Iterator[str]:
     groups, arms = exposure_groups(review), ""
     if groups and review.answer.compares_randomised_arms:
         variable = view.design.exposure
-        names = (_group(view, variable.name, at) for at in variable.groups)
+        names = (_arm(view, variable, at) for at in variable.groups)
         sizes = [
-            f"{name} numbered {counter.size(rows & cohort.used):,}"
-            for name, rows in zip(names, groups.values(), strict=True)
+            f"{counter.size(rows & cohort.used):,} in {name}" for name, rows in zip(names, groups.values(), strict=True)
         ]
-        arms = f"; {words.listing([*sizes[1:], sizes[0]])}"
+        arms = f": {words.listing([*sizes[1:], sizes[0]])}"
     yield f"We analysed {'' if parts else 'all '}{counter.tally(cohort.used)}{arms}{'' if parts else view.see('flow')}."
     yield f"{view.cited['patients']} gives their characteristics."
     if (outcome := view.design.outcome).time is not None:
@@ -152,6 +151,12 @@ def _has_named_codes(view: View, variable: Variable, contrast: Contrast) -> bool
 
 def _group(view: View, name: str, at: float) -> str:
     return view.naming.group(name, view.design.variables[name].level(at))
+
+
+def _arm(view: View, variable: Variable, at: float) -> str:
+    """To follow "295 in", where "patients with trt = 2" would not."""
+    is_code = view.naming.is_code(variable.name, variable.level(at))
+    return f"the group with {variable.phrase} = {variable.show(at)}" if is_code else _group(view, variable.name, at)
 
 
 def _joint_tests(review: Review) -> Iterator[str]:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from itertools import product
 
-from modelreview.model.conditional_likelihood import Matched
-from modelreview.model.outcome import Binary
 from modelreview.report.blocks import Block, Figure, Grid
 from modelreview.report.presentation import presentations, run
 from modelreview.report.steps.diagnostics import FOLDS
@@ -24,8 +22,7 @@ def diagnostics(view: View) -> Iterator[Block]:
     )
     wanted = {*faults, *list(dict.fromkeys(card.chart for card in notes))[:MOST_FOR_NOTES]}
     topics = {card.topic for card in view.review.cards}
-    # For a yes/no outcome, each point is the share with the event among a few patients.
-    has_figures = not (view.counts.below and isinstance(view.design.outcome, Binary | Matched))
+    has_figures = not view.counts.below  # a point or a bar can be a share of a few patients
     for panel, presentation in product(FOLDS, presentations()):
         is_routine = presentation.leads and presentation.topic not in NOT_ROUTINE
         blocks = list(run(presentation.blocks.get(panel), view))

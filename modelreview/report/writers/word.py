@@ -26,6 +26,7 @@ FIGURE_PPI = 201  # 300 once a figure of the usual width is shrunk to the page; 
 FIGURE_SHRINK = 0.8  # a chart is drawn for a screen, where its lettering is larger than a page needs
 LETTERS_ACROSS, CELL_MARGINS, LONGEST_WORD = 100, 3, 20  # in letters of a table's text
 BOLD = 1.1  # times as wide
+P_VALUE = re.compile(r"\bp ([=<>]) (?=0\.)")  # kept on one line
 INTERVAL = re.compile(r"\(−?[\d.,]+ to −?[\d.,]+\)")
 SHORT_TABLE_ROWS = 20  # up to this many are kept on one page
 # A look-up by name reads every style in the document.
@@ -103,7 +104,7 @@ def _paragraph(document: Document, style: str) -> Any:
 
 def _write(paragraph: Any, text: str, *, bold: bool = False) -> None:
     """What only the author can fill in is highlighted, so that it is not submitted by mistake."""
-    for place, part in enumerate(FOR_THE_AUTHOR.split(inert(text))):
+    for place, part in enumerate(FOR_THE_AUTHOR.split(P_VALUE.sub("p\u00a0\\1\u00a0", inert(text)))):
         run = paragraph.add_run(part)
         if bold:
             run.bold = True
