@@ -55,7 +55,7 @@ def maximise(
             return Solution(params, current, False, levelled=True)
         for _ in range(MAX_HALVINGS):
             trial = at(eta + change)
-            if move < SAFE_MOVE or _is_no_worse(trial, current):
+            if move < SAFE_MOVE or _is_no_worse(trial, current, change):
                 break
             step, change = step / 2, change / 2
         else:
@@ -64,7 +64,9 @@ def maximise(
     return Solution(params, current, False)
 
 
-def _is_no_worse(trial: Likelihood, current: Likelihood) -> bool:
+def _is_no_worse(trial: Likelihood, current: Likelihood, change: Floats) -> bool:
+    if trial.residual @ change > 0:  # log L is concave, and still rising
+        return True
     loss = current.loss.sum()
     return bool(trial.loss.sum() <= loss + ROUNDING * abs(loss))
 
