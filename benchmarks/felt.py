@@ -1,6 +1,6 @@
 """Time what users wait for: on the command line, in Python, and in a real browser.
 
-python benchmarks/felt.py [tasks] [launch] [wizard]    all of them if none is named
+python benchmarks/felt.py [tasks] [designs] [launch] [wizard]    all of them if none is named
 """
 
 import subprocess
@@ -8,17 +8,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
 import pyreadstat
+from exam.designs import COVARIATES, PLANS, cohort
 from studies import simulate
 from timing import SIZES, Rows, once, print_tables, seconds
 
 import modelreview
-from modelreview import provenance, saved
+from modelreview import manuscript, provenance, saved
 from modelreview.report import paper, scripts
 from modelreview.report.documents import audit
 from modelreview.report.writers import html, images, word
@@ -27,6 +28,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from browser.driver import STEPS, Wizard, chromium, serving
 
 SEED, ROUNDS = 41, 3
+DESIGN_ROWS = 10_000
 EMPTY_APP = "import streamlit as st\nst.button('Again')\n"
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     "csv": lambda data, path: data.to_csv(path, index=False),
@@ -97,6 +99,54 @@ def wizard() -> Rows:
         yield from table([_wizard(browser, rows, Path(folder, "study.csv")) for rows in SIZES])
 
 
+def designs() -> Rows:
+    """Each design once, after a small study of it has loaded its libraries."""
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, serving() as address:
+        for place, design in enumerate(PLANS):
+            _design_in_python(design, 400, Path(folder))
+            times = _design_in_python(design, DESIGN_ROWS, Path(folder))
+            csv, review = Path(folder, "study.csv"), Path(folder, "review.json")
+            times["Command line"] = once(partial(command, "check", csv, "--plan", review))
+            times |= _design_in_wizard(Wizard.start(browser, address), csv, review)
+            if place == 0:
+                yield ["Seconds", *times]
+            yield [design, *(f"{taken:.2f}" for taken in times.values())]
+
+
+def _design_in_python(design: str, rows: int, folder: Path) -> dict[str, float]:
+    cohort(rows, design, SEED).to_csv(csv := folder / "study.csv", index=False)
+    read = modelreview.read(csv)
+    plan = modelreview.Plan(exposures=["treated"], covariates=COVARIATES, selection="prespecified", **PLANS[design])
+    (folder / "review.json").write_text(saved.save(read, plan), encoding="utf-8")
+    result = cache(partial(modelreview.review, read, plan))
+    blocks = cache(lambda: paper.paper_blocks(result()))
+    report = cache(lambda: word.to_word(blocks(), "Report"))
+    jobs: dict[str, Callable[[], object]] = {
+        "Review": lambda: result().to_dict(),
+        "Paper": blocks,
+        "Word": report,
+        "Other downloads": lambda: (
+            html.to_html(blocks(), "Report"),
+            images.zipped_figures(blocks()),
+            word.to_word(audit.audit_blocks(result()), "Audit"),
+            scripts.r_script(result()),
+            scripts.python_script(result()),
+        ),
+        "Draft checked": lambda: manuscript.commented(manuscript.check_draft(result(), manuscript.read_word(report()))),
+    }
+    return {name: once(job) for name, job in jobs.items()}
+
+
+def _design_in_wizard(user: Wizard, csv: Path, review: Path) -> dict[str, float]:
+    user.visit()
+    user.upload(review)
+    user.upload(csv)
+    steps = {f"To {step}": partial(user.go_to, step) for step in STEPS[4:]}
+    times = {name: once(lambda move=move: (move(), user.wait_for_charts())) for name, move in steps.items()}
+    user.page.context.close()
+    return times
+
+
 def launch() -> Rows:
     """Beside a Streamlit app of one button, which no app can beat."""
     yield ["Task", "Seconds"]
@@ -148,4 +198,4 @@ def _wizard(browser, rows: int, csv: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print_tables(tasks, launch, wizard)
+    print_tables(tasks, designs, launch, wizard)
