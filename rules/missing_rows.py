@@ -7,7 +7,8 @@ rows is dropped instead, in both the complete rows and the wider set, so that lo
 the covariate.
 
 Imputation does not bring back a missing outcome. Those are counted in each group of the exposure, since a few can bias
-a comparison if all are on one side, and a tipping point says how differently they would have had to fare.
+a comparison if all are on one side, and a tipping point says how differently they would have had to fare. Where the
+design has none, the card and the paper say so, and a loss of over 5%, or of over 10% in a group, is never green.
 
 Sources:
 - White IR, Carlin JB (2010). Bias and efficiency of multiple imputation compared with complete-case analysis for
@@ -25,10 +26,10 @@ from dataclasses import dataclass, replace
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level, Remedy
-from modelreview.advice.lost_outcomes import loss_by_group, tipping_points
+from modelreview.advice.lost_outcomes import LARGE_LOSS, NO_TIPPING_POINT, loss_by_group, tipping_points
 from modelreview.advice.remedies import drop
 from modelreview.checks.imputation import IMPUTED, Imputation, imputable
-from modelreview.checks.missing import Comparison, Missing, describe
+from modelreview.checks.missing import WORTH_TIPPING, Comparison, Missing, describe
 from modelreview.cohort.selection import required
 from modelreview.cohort.sizes import noun_of
 from modelreview.errors import Offer
@@ -88,6 +89,9 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         doubt = regained.reported
     elif can_impute and share > MOSTLY_LOST and not regained.doubted:
         doubt = "Most rows are incomplete, so the answer rests on why values are missing."
+    is_untested = answer.plan.purpose == "effect" and not missing.tipping and missing.worst_loss >= WORTH_TIPPING
+    if is_untested and (missing.worst_loss > LARGE_LOSS or missing.without_outcome > TOO_FEW * missing.eligible):
+        doubt = _joined(doubt, "The answer is biased if those without an outcome fared differently.", NO_TIPPING_POINT)
 
     do, remedies = ["Recover what you can from the records. Report who was left out and why."], list[Remedy]()
     if can_impute:
@@ -115,6 +119,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
     left_out = counts.share(parts, missing.eligible, "observation")
     kept = "every complete observation of each patient" if answer.plan.repeated else "complete cases"
     tipped = list(tipping_points(missing.tipping, answer)) if missing.tipping else []
+    tipped += [NO_TIPPING_POINT] if is_untested else []
     by_group = loss_by_group(missing.dropout, answer) if missing.dropout and (uneven or tipped) else uneven
     yield Finding(
         Level.CHECK if is_alarm else Level.NOTE,
@@ -128,6 +133,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
             else f"We analysed {kept}, leaving out {left_out}.",
             by_group,
             "This analysis assumes that, given the model's variables, missingness was unrelated to the outcome.",
+            "We made no tipping-point analysis of the missing outcomes." if is_untested else "",
         ),
         limitation=_joined(
             f"Missing values excluded {left_out} from the main analysis.",

@@ -238,6 +238,12 @@ def missing_rows():
     return births(lwt=lambda d: d["lwt"].mask((d["smoke"] == 1) & (d["bwt"] < 2700) & (d.index % 4 > 0)))
 
 
+@case("note", "seizures at each visit, where every third patient misses the last two")
+def missed_visits():
+    data, plan = example("seizure_visits")
+    return data[(data["subject"] % 3 > 0) | (data["period"] < 3)], plan
+
+
 @case("note", "diabetes against body mass index, adjusted for skinfold, whose gaps are imputed")
 def imputed_values():
     return example("diabetes", purpose="effect", exposures=["bmi"], covariates=["age", "skin"], missing="impute")

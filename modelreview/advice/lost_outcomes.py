@@ -9,6 +9,9 @@ from modelreview.checks.missing import Dropout
 from modelreview.imputation.tipping import Tipping, TippingPoint
 from modelreview.model.outcome import Binary, Count, Survival
 
+LARGE_LOSS = 0.1  # of one group's outcomes; with no tipping point, more keeps the verdict provisional
+NO_TIPPING_POINT = "For this analysis, we cannot work out how differently they would have had to fare to change it."
+
 
 def loss_by_group(dropout: Dropout, answer: Answer) -> str:
     each = (

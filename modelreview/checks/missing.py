@@ -62,6 +62,7 @@ class Missing:
     patterns: tuple[GapPattern, ...]
     not_asked: tuple[NotAsked, ...]
     without_outcome: int  # of those lost, the rows that lack the outcome or its follow-up
+    worst_loss: float  # their share, of everyone or of the exposure's group that lost most
     dropout: Dropout | None  # where it is most uneven
     tipping: Tipping | None
     comparisons: tuple[Comparison, ...]
@@ -87,8 +88,10 @@ def measure(fit: Fit, analysis: Analysis) -> Missing:
     dropped_out = np.zeros_like(lost)
     for name in cohort.gaps.keys() & {plan.outcome, plan.time, plan.start}:
         dropped_out |= lost & pd.isna(cohort.table.frame[name].values)
-    found = (_dropout(cohort, name, dropped_out) for name in plan.exposures if dropped_out.any())
-    dropout = min(filter(None, found), key=lambda each: each.p, default=None)
+    found = [each for name in plan.exposures if dropped_out.any() and (each := _dropout(cohort, name, dropped_out))]
+    dropout = min(found, key=lambda each: each.p, default=None)
+    shares = [arm.share for each in found for arm in each.arms if arm.eligible]
+    worst_loss = max([cohort.count(dropped_out) / cohort.count(cohort.eligible), *shares])
     return Missing(
         cohort.count(cohort.eligible),
         cohort.count(lost),
@@ -96,8 +99,9 @@ def measure(fit: Fit, analysis: Analysis) -> Missing:
         patterns(cohort),
         not_asked(cohort),
         cohort.count(dropped_out),
+        worst_loss,
         dropout,
-        _tipping(analysis, dropped_out) if dropout and dropout.most.share >= WORTH_TIPPING else None,
+        _tipping(analysis, dropped_out) if dropout and worst_loss >= WORTH_TIPPING else None,
         compare(cohort),
         _costliest(fit),
         analysis,

@@ -26,6 +26,8 @@ SMALLEST_GAP = math.log(1.3)
 STRONG_GAP = math.log(2)  # real subgroups reach twice the next value, however tight the rest are
 NARROW = 1.65  # ratio of the quartiles; in a wider column, a tenth of anything looks ordinary
 BEYOND_FENCE = 0.0035  # the share of a normal distribution beyond each of Tukey's fences
+TYPED_DECIMALS, SINGLE_PRECISION = 3, 2e-7  # nobody types more, though some formats store more
+THIN = 0.25 / 3  # of the rows; an even spread would put half of the lowest quarter below half the lower quartile
 
 SLIPS = {
     -1.0: "typed with the wrong sign",
@@ -62,6 +64,16 @@ class Bulk:
         """Whether these are amounts that keep well clear of zero."""
         lower, _, upper = self.counted.quartiles
         return bool(len(self.counted) >= MEASURED_VALUES and self.counted.values[0] > 0 and upper < NARROW * lower)
+
+    @property
+    def may_cross_zero(self) -> bool:
+        """Whether these were worked out, as logarithms are, and thin out towards zero as if it were no limit."""
+        values, lower = self.counted.values, self.counted.quartiles[0]
+        is_typed = np.isclose(values, values.round(TYPED_DECIMALS), rtol=SINGLE_PRECISION, atol=0) | self.is_on_grid(
+            values
+        )
+        near_zero = self.counted[values < lower / 2].rows
+        return bool(lower > 0 and is_typed.mean() < 0.5 and near_zero < THIN * self.counted.rows)
 
     def p(self, values: Floats) -> Floats:
         return _either_end(self.logs, self.log(values))
@@ -134,12 +146,14 @@ def explain_outliers(values: Floats, ordinary: Frequencies) -> Iterator[Explanat
     strong = bulk.p(values) < np.where(explained, EXPLAINED_P, UNEXPLAINED_P)
     # Logs stretch whatever is near zero, so a low value must be odd on the plain scale too.
     # Where the others trail off towards zero too, one that no decimal point explains must be as odd there.
-    is_in_tail = (np.abs(factors) == 1) & _trails_off(ordinary.facing(-1))
+    is_past_zero = (values < 0) & bulk.may_cross_zero
+    is_in_tail = is_past_zero | ((np.abs(factors) == 1) & _trails_off(ordinary.facing(-1)))
     strong &= _either_end(ordinary, values) < np.where(is_in_tail, UNEXPLAINED_P, ORDINARY_P)
     # The weaker outliers may be a real tail, so a strong one must stand clear of them as well.
     real, logs = bulk.log(np.concatenate([ordinary.values[[0, -1]], values[~strong & ~explained]])), bulk.log(values)
     strong &= np.maximum(logs - real.max(), real.min() - logs) > STRONG_GAP
     strong |= explained & bulk.is_on_grid(values / factors) & ~bulk.is_on_grid(values) & (ordinary.rows > TAIL_ROWS)
+    factors[is_past_zero & ~strong] = 1
     for factor, is_strong in dict.fromkeys(zip(factors.tolist(), strong.tolist(), strict=True)):
         alike = values[(factors == factor) & (strong == is_strong)]
         if factor == 1 or _share_one_end(ordinary, alike / factor) or not (is_strong or _stand_clear(bulk, alike)):

@@ -71,3 +71,11 @@ def test_folds_and_resamples_keep_a_patients_rows_together():
     assert (pd.Series(folds(design, 10)).groupby(mothers).nunique() == 1).all()
     drawn = np.bincount(resample(design.patients, np.random.default_rng(0)), minlength=design.size)
     assert drawn.max() > 1 and (pd.Series(drawn).groupby(mothers).nunique() == 1).all()
+
+
+def test_each_resample_tunes_its_own_penalty_with_a_patients_copies_in_one_fold():
+    equation = predicting("logistic", rows_of("logistic"), penalty="ridge").evidence.get(Equation)
+    random, design = np.random.default_rng(0), equation.design
+    resamples = [design.take(resample(design.patients, random)) for _ in range(4)]
+    assert len({equation.redeveloped(rows).tuning.strength for rows in resamples}) > 1
+    assert all((pd.Series(folds(rows, 10)).groupby(rows.rows).nunique() == 1).all() for rows in resamples)

@@ -174,6 +174,16 @@ def test_a_negative_birth_weight_is_suspect():
     assert [list(s.values) for s in screen([-5, *example("birthwt")["bwt"]])] == [[-5]]
 
 
+def test_a_logarithm_below_zero_has_no_wrong_sign(rng):
+    def guesses(values):
+        return [(each.kind, each.strong) for each in suspect_values({"x": values})]
+
+    logs = np.append(norm.ppf(np.arange(1, 100) / 100, 1.5, 0.4), np.log(0.25))
+    assert guesses(logs) == [("far", False)]
+    assert guesses(logs.round(1)) == [("slip", True)]  # somebody may have typed these
+    assert guesses(np.append(rng.normal(27, 4, 200), -26.123456)) == [("slip", True)]
+
+
 def test_seven_and_nine_are_codes_in_a_column_of_one_and_two():
     (suspect,) = screen([7, 7, 9, 9, *[1] * 90, *[2] * 200])
     assert (suspect.kind, suspect.strong, list(suspect.positions)) == ("code", True, [0, 1, 2, 3])

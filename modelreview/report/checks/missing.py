@@ -22,7 +22,9 @@ def handling(view: View) -> list[str]:
     """For the methods."""
     evidence = view.review.evidence
     if not view.review.cohort.gaps:
-        return ["No value was missing for any variable in the model."]
+        missed = [each.paper for each in view.review.findings if each.rule == "missed_visits" and each.paper]
+        among = "In the visits that were recorded, no" if missed else "No"
+        return [*missed, f"{among} value was missing for any variable in the model."]
     missing, imputed = evidence.get(Missing), evidence.get(Imputation)
     said = view.found("missing") or ["We analysed complete cases."]
     how = list(imputation.methods(view, imputed)) if imputed else []
