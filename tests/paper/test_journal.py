@@ -42,7 +42,9 @@ def exhibit(blocks, words_in_caption):
 def test_the_manuscript_cites_in_order_and_never_addresses_its_author(name):
     blocks = submitted(paper(name))
     names = [(getattr(b, "caption", "") or getattr(b, "title", "")).partition(".")[0] for b in blocks]
-    cited = list(dict.fromkeys(re.findall(r"(?:Table|Figure) S?\d+", prose(paper(name)))))
+    citations = re.findall(r"(Table|Figure)s? (S?)(\d+)(?: (?:to|and) S(\d+))?", prose(paper(name)))
+    each_one = (f"{kind} {s}{n}" for kind, s, low, high in citations for n in range(int(low), int(high or low) + 1))
+    cited = list(dict.fromkeys(each_one))
     for series in (r"Table \d", r"Figure \d", r"Table S", r"Figure S"):
         printed, in_text = ([each for each in found if re.match(series, each)] for found in (names, cited))
         assert [int(re.sub(r"\D", "", each)) for each in printed] == list(range(1, len(printed) + 1))

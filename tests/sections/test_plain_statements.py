@@ -34,7 +34,7 @@ def test_the_cuts_of_a_scale_are_told_apart_from_the_stress_tests():
     assert f"{counts[0]} stress test" in result.verdict.reason
 
 
-@pytest.mark.parametrize(("step", "lost", "reply"), [(3, 20, "It moves"), (3, 16, "It could"), (1, 14, "Yes.")])
+@pytest.mark.parametrize(("step", "lost", "reply"), [(3, 20, "It moves"), (3, 18, "It could"), (1, 14, "Yes.")])
 def test_the_summary_counts_the_refit_that_moves_the_card_on_gaps(step, lost, reply):
     data = frame("birth_weight").astype({"lwt": float})
     data.loc[data[data["smoke"] == 1].sort_values("bwt").index[::step][:lost], "lwt"] = None

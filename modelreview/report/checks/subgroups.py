@@ -110,8 +110,9 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
         return scale.plot(answer, entries)
 
     title = f"{words.capital(answer.effect.plural)} for {answer.label(view.plan.exposures[0])}, by subgroup"
-    arms = f": {' vs '.join(_arm_names(view))}" if len(subgroups.arms) > 1 else ""
-    counts = sentences(f"Beneath each estimate is the {_counted(subgroups)}{arms}.", _on_the_counts(view))
+    arms = f" ({' vs '.join(_arm_names(view))})" if len(subgroups.arms) > 1 else ""
+    what = "numbers" if subgroups.arms[0].events is None else "events and numbers"
+    counts = sentences(f"Beneath each estimate are the {what} analysed{arms}.", _on_the_counts(view))
     return Figure(
         "subgroups", title, spec, f"{READING} {counts}", "" if view.public else " ".join(_findings(view, subgroups))
     )

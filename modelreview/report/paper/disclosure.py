@@ -56,7 +56,9 @@ def has_few(review: Review, design: Design, marked: Mask) -> bool:
 def has_few_by(review: Review, design: Design, horizon: float | None) -> bool:
     """A risk at a horizon, times the size of its group, is about the number of events by then."""
     time = design.outcome.time
-    return bool(horizon) and time is not None and has_few(review, design, (design.outcome.y > 0) & (time <= horizon))
+    if horizon is None or time is None:
+        return False
+    return has_few(review, design, (design.outcome.y > 0) & (time <= horizon))
 
 
 def has_a_rare_grade(review: Review) -> bool:
