@@ -13,7 +13,7 @@ from modelreview.model.solver import Solution, maximise
 from modelreview.stepwise.search import Candidates, Moves, Sample, Selected
 from modelreview.stepwise.sweeps import correlations, settle
 
-TOLERANCE = 0.03  # the last Newton step, in standard errors; the deviance is then right to about its fourth power
+TOLERANCE = 0.03  # the solver's, so that the deviance is right to about its fourth power
 TRUSTED_RANGE = 3.0  # a Newton step that moves some row's linear predictor further than this is no guide
 
 

@@ -4,7 +4,9 @@ import io
 import math
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from datetime import UTC, datetime
+from functools import cache, partial
 from typing import Any
 
 import docx
@@ -13,6 +15,8 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Mm, Pt, RGBColor
+from docx.table import Table
+from docx.text.paragraph import Paragraph
 
 from modelreview import words
 from modelreview.progress import tracked
@@ -130,21 +134,33 @@ def _table(document: Document, grid: Grid) -> None:
     for column, width in zip(table.columns, _widths(grid), strict=True):
         column.width = Inches(width)
     numeric = numeric_columns(grid)
+    is_short = len(lines) <= SHORT_TABLE_ROWS
+    # python-docx is slow to format a row, so those in between are copies of one.
+    blank = cache(partial(_blank_row, table, numeric))
     for place, texts in enumerate(lines):
-        row, is_last = table.add_row(), place == len(lines) - 1
-        row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *([] if place else [_xml("tblHeader")])])
-        for cell, text, right in zip(row.cells, texts, numeric, strict=True):
-            rules = [] if place else [_rule("top", strong=True)]
-            cell._tc.get_or_add_tcPr().append(_xml("tcBorders", *rules, _rule("bottom", strong=is_last or not place)))
-            paragraph = cell.paragraphs[0]
-            paragraph._p.style = STYLE_IDS["Table Text"]
-            _write(paragraph, _unbroken(text.removeprefix(INDENT)), bold=place == 0)
+        is_header, is_last = place == 0, place == len(lines) - 1
+        stays_with_next = bool(grid.note) if is_last else is_header or is_short
+        table._tbl.append(row := deepcopy(blank(is_header, is_last, stays_with_next)))
+        for element, text in zip(list(row.iter(qn("w:p"))), texts, strict=True):
+            paragraph = Paragraph(element, table)
+            _write(paragraph, _unbroken(text.removeprefix(INDENT)), bold=is_header)
             if text.startswith(INDENT):  # so that a second line is indented too
                 paragraph.paragraph_format.left_indent = Pt(9)
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
-            together = place == 0 or len(lines) <= SHORT_TABLE_ROWS
-            paragraph.paragraph_format.keep_with_next = bool(grid.note) if is_last else together
     _prose(document, grid.note, "Note")
+
+
+def _blank_row(table: Table, numeric: Iterable[bool], is_header: bool, is_last: bool, stays_with_next: bool) -> Any:
+    row = table.add_row()
+    row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *([_xml("tblHeader")] if is_header else [])])
+    for cell, right in zip(row.cells, numeric, strict=True):
+        rules = [_rule("top", strong=True)] if is_header else []
+        cell._tc.get_or_add_tcPr().append(_xml("tcBorders", *rules, _rule("bottom", strong=is_last or is_header)))
+        paragraph = cell.paragraphs[0]
+        paragraph._p.style = STYLE_IDS["Table Text"]
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
+        paragraph.paragraph_format.keep_with_next = stays_with_next
+    table._tbl.remove(row._tr)
+    return row._tr
 
 
 def _rule(side: str, *, strong: bool) -> Any:
