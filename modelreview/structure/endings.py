@@ -15,19 +15,23 @@ from modelreview.arrays import Floats, Ints, Mask
 from modelreview.cohort import distinct, matching
 from modelreview.decisions import Value
 from modelreview.stats.summaries import rank_z
+from modelreview.structure.dates import study_dates
 from modelreview.structure.follow_up import FEWEST, NEARLY_ALL, UNITS
 from modelreview.structure.row_groups import CHANCE, SLIPS
 from modelreview.structure.sign import Description, Labeller, Sign
-from modelreview.structure.study_file import FEW_LEVELS, SAMPLE, StudyFile
+from modelreview.structure.study_file import SAMPLE, StudyFile
 from modelreview.tables.dates import DAYS_IN
 
 LAST_STRETCH = 0.1  # of the range of the times: a final visit has a window
 PILE = 0.25  # the share of one group that ends in it, and the other's share of that at most
 LATER = 0.6  # the share of pairs in which an event comes after a censoring
 MUCH_LATER = 0.7  # the same for any covariate, of which far more have a mild association
-NEAR_ZERO = 0.3  # of the usual follow-up, and of the usual time to an event; a tenth of events come sooner
-EVEN = 2.5  # times its median: follow-up ends by then, while a laboratory value has a long tail
+FAR_LATER = 0.9  # and where events come evenly, as rare ones do
+NEAR_ZERO = 0.25  # of the usual follow-up; a tenth of events come sooner
+THINNING = 1.2  # times as long as the earlier events take, the later ones do
+EVEN = 4  # times its median: follow-up ends by then, while a laboratory value has a long tail
 MOST_DATES = 8
+LONGEST_SCORE = 16  # values; a coma scale or an Apgar score is also low in those who die
 
 Evidence = Literal["end", "closing_date", "dated", "order"]
 
@@ -73,7 +77,7 @@ class FollowUpAsCovariate(Sign):
             f"{column} looks like the length of follow-up",
             f"In many rows, {column} is the same length of time as {label(self.time)}."
             if self.time
-            else f"{column} runs down to nearly zero in one group of {label(self.outcome)}, and is long in the other.",
+            else f"{column} is spread as a time is, and is cut short in one group of {label(self.outcome)}.",
             "An event ends follow-up, so its length is a result of the outcome. Adjusting for it distorts every other "
             "estimate.",
         )
@@ -124,7 +128,7 @@ def _clocks(file: StudyFile) -> Iterator[tuple[Evidence, str, Floats]]:
     if file.plan.start:
         yield "closing_date", time, file[time]
         return
-    for name in file.where(file.is_date & (file.filled >= NEARLY_ALL * len(file.sampled)))[:MOST_DATES]:
+    for name in _dates(file):
         yield "closing_date", name, file[name]
         yield from (("closing_date", name, file[name] + days * lengths) for days in DAYS_IN.values())
 
@@ -142,7 +146,7 @@ def follow_up_as_covariate(file: StudyFile) -> Iterator[FollowUpAsCovariate]:
     plan = file.plan
     if file.event is None or (plan.time and not file.is_time_to_event) or plan.matched:
         return
-    is_length = file.is_number & (file.distinct > FEW_LEVELS) & ~(file.sample < 0).any(axis=1)
+    is_length = file.is_number & (file.distinct > LONGEST_SCORE) & ~(file.sample < 0).any(axis=1)
     names = file.where(is_length & ~file.other_than(*plan.covariates) & file.other_than(*plan.not_times))
     if plan.time:
         yield from (FollowUpAsCovariate(n, plan.outcome, plan.time, None) for n in names if _is_copy(file, n))
@@ -152,9 +156,10 @@ def follow_up_as_covariate(file: StudyFile) -> Iterator[FollowUpAsCovariate]:
     events, others = _some(file.event), _some(~file.event & ~np.isnan(file[plan.outcome]))
     for name in names:
         at_event, without = _known(file[name][events]), _known(file[name][others])
-        if min(len(at_event), len(without)) < 2 * FEWEST:
+        if min(len(at_event), len(without)) < FEWEST:
             continue
-        if _is_cut_short(at_event, without):
+        is_shorter = np.median(at_event) < np.median(without)
+        if _is_cut_short(at_event, without) or (is_shorter and _runs_to_the_last_date(file, name)):
             yield FollowUpAsCovariate(name, plan.outcome, None, _value_in(file, events))
         elif _is_cut_short(without, at_event) and _piles_up(at_event, without):  # the outcome is survival itself
             yield FollowUpAsCovariate(name, plan.outcome, None, _value_in(file, others))
@@ -173,10 +178,27 @@ def _is_copy(file: StudyFile, name: str) -> bool:
 
 
 def _is_cut_short(early: Floats, late: Floats) -> bool:
-    """As follow-up is by events, which begin at once but hardly ever at zero itself."""
-    (first, middle), (usual, longest) = np.quantile(early, (0.1, 0.5)), np.quantile(late, (0.5, 0.95))
-    starts_at_once = 0 < first <= NEAR_ZERO * usual and (first <= NEAR_ZERO * middle or _piles_up(late, early))
-    return bool(starts_at_once and longest <= EVEN * usual and _outlasts(late, early, MUCH_LATER))
+    """As follow-up is by events, which begin at once but hardly ever at zero itself, and mostly thin out."""
+    (first, middle, last), (usual, longest) = np.quantile(early, (0.1, 0.5, 0.9)), np.quantile(late, (0.5, 0.95))
+    is_a_length = 0 < first <= NEAR_ZERO * usual and 1 < longest <= EVEN * usual  # a proportion never exceeds 1
+    thins_out = last - middle >= THINNING * (middle - first)
+    return bool(is_a_length and _outlasts(late, early, MUCH_LATER if thins_out else FAR_LATER))
+
+
+def _runs_to_the_last_date(file: StudyFile, name: str) -> bool:
+    """From a date on which patients entered, in any unit, and perhaps rounded."""
+    dates = {date: file[date][file.sampled] for date in _dates(file)}
+    if len(dates) < 2:
+        return False
+    values, last = file[name][file.sampled], max(dates.values(), key=np.nanmedian)
+    lengths = (
+        (last - dates[start]) / days for start in study_dates(file) if start in dates for days in DAYS_IN.values()
+    )
+    return any((np.abs(values - length) <= min(1, np.nanstd(values) / 3)).mean() >= NEARLY_ALL for length in lengths)
+
+
+def _dates(file: StudyFile) -> list[str]:
+    return file.where(file.is_date & (file.filled >= NEARLY_ALL * len(file.sampled)))[:MOST_DATES]
 
 
 def _piles_up(late: Floats, early: Floats) -> bool:

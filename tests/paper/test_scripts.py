@@ -17,6 +17,7 @@ from layouts import CARRY, FILL_DOWN, STACK, long, on_first_rows, wide
 import modelreview
 from modelreview import Plan, provenance
 from modelreview.decisions import Derive, Merge, OneRowEach, Restriction
+from modelreview.decisions.one_copy import OneCopy
 from modelreview.examples import EXAMPLES
 from modelreview.prediction.equation import Equation
 from modelreview.report.scripts import python_script, r_script
@@ -305,4 +306,10 @@ def test_every_reshaping_is_applied(run, tmp_path, layout, decisions):
     plan = plan.but(missing_codes={"sbp": [140]}, decisions=decisions)
     for row, status, column in [(6, "corrected", "sbp"), (12, "corrected", "age"), (14, "excluded", None)]:
         plan = provenance.decide(table, plan, row, status, column=column, value=99, reason="Slip", after_results=False)
+    assert_reproduced(run, path, plan)
+
+
+def test_one_copy_of_a_stacked_table(run, tmp_path):
+    pd.concat([wide(seed=seed) for seed in (1, 2, 3)]).to_csv(path := tmp_path / "copies.csv", index=False)
+    plan = Plan(outcome="sbp_3", exposures=["arm"], family="linear", decisions=[OneCopy(copies=3, size=40, kept=2)])
     assert_reproduced(run, path, plan)

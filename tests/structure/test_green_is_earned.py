@@ -129,6 +129,13 @@ def test_follow_up_as_a_covariate_of_a_yes_or_no_leads_to_a_cox_model(closes, ev
     assert estimate(taken(data, plan, finding)) == pytest.approx(cox(data, 1 - data["flag"], "age"), rel=1e-5)
 
 
+def test_where_its_spread_says_little_the_dates_that_it_lies_between_say_more():
+    data = cohort("at random", 60, seed=1).assign(seen=last_seen, months=lambda d: (d["days"] / 30.4375).round())
+    plan = Plan(outcome="flag", event=0, exposures=["arm"], covariates=["months", "age"], **STATED)
+    assert [f.variables for f in of_rule(review(data, plan), "follow_up_as_covariate")] == [("months",)]
+    assert not of_rule(review(data.drop(columns="seen"), plan), "follow_up_as_covariate")
+
+
 def test_the_time_to_a_later_event_is_no_covariate_in_any_unit():
     data = frame("mgus2").assign(years=lambda d: d["futime"] / 12)
     plan = Plan(outcome="pstat", event=1, time="ptime", exposures=["sex"], covariates=["age", "years"], **STATED)

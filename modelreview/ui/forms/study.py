@@ -188,7 +188,7 @@ def ask_timing(work: Work) -> None:
         f"Was any predictor measured after {began}?",
         YES_NO,
         horizontal=True,
-        help="A complication, the length of stay, or a blood test on day 3, for example.",
+        help="A complication, the length of stay or of follow-up, or a blood test on day 3, for example.",
     ):
         names = dict.fromkeys([*plan.predictors, *plan.strata, *(later or ())])
         field = widgets.Field("measured_later", later or (), lambda chosen: work.answer(measured_later=chosen or None))
