@@ -44,7 +44,7 @@ RECORD = ("decisions", "withdrawn", "secondary")  # the fields that no form or f
 ONE_COLUMN = (*SOLE_ROLES, "patient", "cluster", "survey_strata")
 SEVERAL_COLUMNS = (
     *("exposures", "covariates", "strata", "categorical", "measured_later"),
-    *("auxiliary", "table_one", "subgroups", "planned_subgroups", "not_times"),
+    *("auxiliary", "table_one", "subgroups", "planned_subgroups", "not_times", "not_competing"),
 )
 
 OF_THE_OUTCOME = (
@@ -53,6 +53,7 @@ OF_THE_OUTCOME = (
         "event",
         "event_confirmed",
         "competing",
+        "not_competing",
         "trials",
         "measure",
         "penalty",
@@ -149,6 +150,9 @@ class Plan(Frozen):
     )
     not_times: tuple[str, ...] = Field(
         default=(), description="columns that were queried, and hold neither a time nor the size of a population"
+    )
+    not_competing: tuple[str, ...] = Field(
+        default=(), description="columns that were queried, and mark nothing that rules out the event"
     )
     important_difference: float | None = Field(
         default=None,

@@ -15,6 +15,7 @@ from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import Answer, Finding, Level, Remedy
+from modelreview.advice.denials import denials_of
 from modelreview.advice.signs import card
 from modelreview.cohort import distinct
 from modelreview.decisions import Value
@@ -43,7 +44,9 @@ FOR_PREDICTION = "If it does compete, the predicted risks are too high. Predict 
 def advise(outcome: Survival, structure: Structure, answer: Answer) -> Iterator[Finding]:
     if answer.plan.competing:
         return
-    yield from (_in_another_column(sign, answer) for sign in structure.of(CompetingEvent))
+    for sign in structure.of(CompetingEvent):
+        finding = _in_another_column(sign, answer)
+        yield replace(finding, remedies=(*finding.remedies, *denials_of(sign, answer.cohort)))
     if len(outcome.others) > 1:
         yield _among_the_statuses(outcome, answer)
 

@@ -4,6 +4,7 @@ from modelreview.advice.finding import Remedy
 from modelreview.cohort import Cohort
 from modelreview.plan import Plan
 from modelreview.structure import Sign
+from modelreview.structure.competing import CompetingEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import WaitForExposure
 
@@ -23,6 +24,9 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
         return (no_time(cohort, sign.column, "is no length of follow-up"),)
     if isinstance(sign, WaitForExposure) and sign.may_be_a_dose:
         return (no_time(cohort, sign.column, "is not when the exposure began"),)
+    if isinstance(sign, CompetingEvent):
+        fact = f"{cohort.table.column(sign.column).phrase} does not rule out the event"
+        return (_checked(fact, not_competing=(*cohort.plan.not_competing, sign.column)),)
     return ()
 
 

@@ -16,7 +16,9 @@ from modelreview.worksheet import recognises
 AFFIRMATIVE, NEGATIVE = ("yes", "true", "y"), ("no", "false", "n")
 HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent", "never")
 DEATHS = ("died", "dead", "deceased", "death")
-NAMES_NO_EVENT = re.compile(r"((vital|final|event)[ _.]?)?(status|outcome|event|result|response|y|d|delta|case)\d?")
+NAMES_NO_EVENT = re.compile(
+    r"((vital|final|first|event)[ _.]?)?(status|outcome|event|result|response|y|d|delta|case)\d?"
+)
 PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25, "hours": 365.25 * 24}
 UNNAMED_EVENT = "the event"
 

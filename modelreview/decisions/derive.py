@@ -94,6 +94,12 @@ def new_columns(decisions: Iterable[Decision]) -> dict[str, NewColumn]:
     return {c.name: c for d in decisions if isinstance(d, Derive) and d.is_applied for c in d.columns}
 
 
+def own_follow_ups(decisions: Iterable[Decision]) -> dict[str, NewColumn]:
+    """For each status that was made together with a time, that time."""
+    made = (d for d in decisions if isinstance(d, Derive) and d.is_applied and d.unit)
+    return {status.name: time for time in made for status in time.more if status.value_labels}
+
+
 def lineage(made: Mapping[str, NewColumn], names: Iterable[str]) -> tuple[str, ...]:
     """These columns, and then all that they were made from, at any remove."""
     found = list(dict.fromkeys(names))

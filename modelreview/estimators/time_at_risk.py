@@ -8,23 +8,40 @@ from modelreview import words
 from modelreview.arrays import Floats
 from modelreview.cohort import Cohort, distinct, matching
 from modelreview.cohort.outcome import on_the_clock
+from modelreview.decisions.derive import own_follow_ups
 from modelreview.errors import ReviewError
 from modelreview.estimators.outcome_cells import events, times
 from modelreview.model.courses import has_intervals, joined
 from modelreview.model.design import Design
 from modelreview.model.outcome import Survival
 from modelreview.model.pieces import exposed_after, in_periods, periods_at, tied
+from modelreview.plan import Plan
 
 MOST_PERIODS = 10
 
 
 def read_survival(cohort: Cohort) -> Survival:
+    _require_own_follow_up(cohort.plan)
     plan, time = cohort.plan, tied(times(cohort, zero_allowed=True))
     strata = None
     if plan.strata:
         strata = cohort.table.frame[cohort.used].groupby(list(plan.strata), observed=True).ngroup().to_numpy()
     outcome = replace(events(cohort, Survival), time=time, strata=strata, entry=_entries(cohort, time))
     return _with_competing(cohort, outcome) if plan.competing else outcome
+
+
+def _require_own_follow_up(plan: Plan) -> None:
+    """Relapse with the time to death, say, would put every relapse on the day of death."""
+    follow_ups, made = own_follow_ups(plan.decisions), plan.derived
+    if not (own := follow_ups.get(plan.outcome)):
+        return
+    for status, time in follow_ups.items():
+        is_alike = time.formula == own.formula or made[status].formula == made[plan.outcome].formula
+        if time.name == plan.time and not is_alike:
+            raise ReviewError(
+                f"'{time.name}' is the follow-up for '{status}', and does not say when '{plan.outcome}' happened. "
+                f"Choose '{own.name}' as the follow-up time."
+            )
 
 
 def _entries(cohort: Cohort, time: Floats) -> Floats | None:

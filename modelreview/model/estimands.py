@@ -26,6 +26,7 @@ from modelreview.model.incidence import ToHorizon, follows_each_patient_in_one_r
 from modelreview.model.outcome import Binary, Survival
 from modelreview.model.standardised import FromOdds, Linearised, Standardiser, dfbeta_along
 from modelreview.plan import Measure
+from modelreview.stats.survival import SAME_TIME
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,14 @@ def estimand_of(fit: Fit) -> Estimand:
             f"Nobody was followed as far as {moment(fit.design.cohort.naming, plan.horizon)}, so there is no risk at "
             "that horizon. Choose an earlier one, in the unit of the follow-up time."
         )
+    entry = fit.design.outcome.entry if isinstance(fit.design.outcome, Survival) else None
+    if plan.horizon and entry is not None and plan.horizon <= (first := float(entry.min())):
+        naming = fit.design.cohort.naming
+        raise ReviewError(
+            f"Nobody had joined by {moment(naming, plan.horizon)}, so there is no risk at that horizon. It is counted "
+            f"as '{plan.time}' is, and not from entry: with age as the time, it is an age. Choose one after "
+            f"{naming.time(first)}."
+        )
     if not fit.contrasts:
         return HeldOutShare()
     effect = planned_effect(fit.design.cohort, fit.effect)
@@ -192,6 +201,12 @@ def _require_curves(estimand: Standardised, fit: Fit) -> None:
                 f"'{name}' is an amount. A risk or restricted mean that does not assume proportional hazards needs "
                 "groups, each with its own curve. Report the hazard ratio, or compare groups of it."
             )
+    assert design.outcome.time is not None
+    if not design.outcome.y[design.outcome.time <= plan.horizon * (1 + SAME_TIME)].any():
+        raise ReviewError(
+            f"Nobody had the event by {moment(design.cohort.naming, plan.horizon)}, so there is nothing to compare. "
+            "Choose a later horizon, in the unit of the follow-up time."
+        )
     try:
         estimand.of(fit, fit)
     except CannotCheck as obstacle:

@@ -1,5 +1,6 @@
 """Recipes that start from dates."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from modelreview import words
@@ -16,6 +17,7 @@ EPOCHS = {  # each with the day before its day 1
     "SAS or Stata": "DATE(1960, 1, 1)",
     "R": "DATE(1970, 1, 1)",
 }
+SAYS_DATE = re.compile(r"^(date|dt) (of )?| (date|dt)$", re.IGNORECASE)
 
 
 def follow_up(form: Form) -> Outline:
@@ -61,7 +63,7 @@ def follow_up(form: Form) -> Outline:
     earliest = ", whichever came first" if ends[1:] else ""
     until = f"the first of {any_event}" if events[1:] else any_event
     ties = " (on the same day, the first in that list)" if competes else ""
-    names = [form.label(name) for name in events] if competes else ["Yes"]
+    names = _event_names([form.label(name) for name in events]) if competes else ["Yes"]
     labels = {str(code): name for code, name in enumerate(["None" if competes else "No", *names])}
     rivals = tuple(map(float, range(2, len(names) + 1)))
     remarks = list(_after_last_contact(form, events, last) if last else ())
@@ -92,6 +94,12 @@ def follow_up(form: Form) -> Outline:
         {"outcome": status_name, "time": time_name, "event": 1.0, "competing": rivals},
         remarks,
     )
+
+
+def _event_names(dates: list[str]) -> list[str]:
+    """Without the word “date”, as long as they can still be told apart."""
+    names = [SAYS_DATE.sub("", re.sub(r"[_.]", " ", label)).strip() for label in dates]
+    return names if len({"", "None", *names}) == len(names) + 2 else dates
 
 
 def _after_last_contact(form: Form, events: Sequence[str], last: str) -> Iterator[str]:

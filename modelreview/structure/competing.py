@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import bdtr, ndtr
 
 from modelreview.arrays import Floats, Mask
 from modelreview.cohort import distinct
@@ -91,7 +91,10 @@ def _signs(file: StudyFile) -> Iterator[CompetingEvent]:
     )
     ends_alike, timed = (np.abs(at_censoring) < 1e-6).sum(axis=1), (~np.isnan(at_censoring)).sum(axis=1)
     is_clock = (
-        file.is_outside & ~file.is_text & (file.distinct > FEW_LEVELS) & (ends_alike >= np.maximum(0.9 * timed, FEWEST))
+        _unsettled(file)
+        & ~file.is_text
+        & (file.distinct > FEW_LEVELS)
+        & (ends_alike >= np.maximum(0.9 * timed, FEWEST))
     )
     # The date of the other event, filled in for those who had it.
     for name in file.where(is_clock & (timed < 0.9 * at_censoring.shape[1])):
@@ -105,10 +108,14 @@ def _signs(file: StudyFile) -> Iterator[CompetingEvent]:
         yield CompetingEvent(flag, file.plan.outcome, longer, int(censored.sum()))
 
 
+def _unsettled(file: StudyFile) -> Mask:
+    return file.is_outside & file.other_than(*file.plan.not_competing)
+
+
 def _status_of(file: StudyFile, time: str, events: Mask, censored: Mask) -> str | None:
     """The yes-or-no column that goes with a longer follow-up: it says whose ended early, and follows the event."""
     scores, known = {}, events | censored
-    for name in file.where(file.is_outside & (file.distinct == 2) & (file.filled >= NEARLY_ALL * len(file.sampled))):
+    for name in file.where(_unsettled(file) & (file.distinct == 2) & (file.filled >= NEARLY_ALL * len(file.sampled))):
         flag = file[name] == np.nanmax(file[name])
         if (ends_early := rank_z(file[time][known], flag[known]) ** 2) > 2.5**2:
             scores[name] = ends_early + rank_z(events[known], flag[known]) ** 2
@@ -126,18 +133,18 @@ def _other_ending(file: StudyFile, events: Mask, censored: Mask) -> CompetingEve
     at_event = codes[:, events[file.sampled]]
     is_alike = (at_event == at_event[:, :1]).all(axis=1) & (codes != at_event[:, :1]).any(axis=1)
     chances: dict[CompetingEvent, float] = {}
-    for name in file.where(file.is_outside & is_alike):
+    for name in file.where(_unsettled(file) & is_alike):
         values = _as_status(file[name], file.levels(name) <= FEW_LEVELS)
         as_events = values == values[events][0]
-        never_with_event = as_events[events | censored].mean() ** events.sum()
+        so_few_with_event = bdtr((~as_events[events]).sum(), events.sum(), 1 - as_events[events | censored].mean())
         for level, count in zip(*np.unique(values[censored], return_counts=True), strict=True):
             if level != BLANK and FEWEST <= count <= censored.sum() - FEWEST and as_events[events].mean() > 0.99:
                 ends_early = float(ndtr(rank_z(file.follow_up[censored], values[censored] == level)))
-                if max(never_with_event, ends_early) < 0.02:
+                if max(so_few_with_event, ends_early) < 0.02:
                     is_own_value = file.levels(name) <= FEW_LEVELS and level != values[events][0]
                     row = int(file.rows[values == level][0]) if is_own_value else None
                     sign = CompetingEvent(name, file.plan.outcome, None, int(censored.sum()), row)
-                    chances[sign] = min(chances.get(sign, 1), never_with_event * ends_early)
+                    chances[sign] = min(chances.get(sign, 1), so_few_with_event * ends_early)
     best = min(chances, key=chances.__getitem__, default=None)
     return best if best and chances[best] < CHANCE / len(file.columns) else None
 

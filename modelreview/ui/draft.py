@@ -23,7 +23,7 @@ DESCRIPTIONS = (
     *("table_one", "planned_subgroups"),
     *("event_names", "group_names", "participants", "time_origin", "suppress_below"),
     *("selection", "sampling", "repeated", "row_is", "measured_later", "exposure_varies", "important_difference"),
-    *("first_visit_is_baseline", "event_confirmed", "not_times"),
+    *("first_visit_is_baseline", "event_confirmed", "not_times", "not_competing"),
 )
 
 

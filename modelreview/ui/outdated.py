@@ -11,7 +11,8 @@ def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
     """Each with its empty value. Those just given are the user's own, and stay."""
     changed = {name for name in given if given[name] != before[name]}
     timing = _timing(before, before | given, changed, results_seen=results_seen)
-    return _measures(before, given, changed) | {name: TIMING[name] for name in timing if name not in given}
+    gone = {name: TIMING[name] for name in timing} | ({"time_origin": None} if "time" in changed else {})
+    return _measures(before, given, changed) | {name: empty for name, empty in gone.items() if name not in given}
 
 
 def _new_family_lacks(option: str, draft: Draft, changed: set[str]) -> bool:

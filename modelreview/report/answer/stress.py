@@ -98,6 +98,8 @@ def _trials(view: View) -> list[list[Trial]]:
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"
             what = "answer" if shifts else "interval"
             says = {"alarm": f"changes the {what}", "doubt": f"moves the {what}, but shows no fault"}
+            if refit.is_of_a_part:
+                says = dict.fromkeys(says, "differs from the whole")
             says["plain"] = "within chance" if is_chance else ""
             trials.append(Trial(refit.label, refit, new, old, style, says[style]))
     return found

@@ -16,7 +16,10 @@ def _methods(view: View, intervals: Intervals) -> Iterator[str]:
             "held during it (the counting-process form)."
         )
     else:
-        yield f"{view.naming.people} joined the risk set only after {entry} (delayed entry)."
+        yield (
+            f"{view.naming.people} were at risk only from entry, recorded as {entry}, to exit, recorded as {end} "
+            "(delayed entry). Every hazard ratio, adjusted or not, compares them at the same point on that time scale."
+        )
 
 
 def _patients(view: View, intervals: Intervals) -> Iterator[str]:

@@ -93,6 +93,13 @@ def _median(view: View, curve: SurvivalCurve) -> str:
     return "not estimable" if curve.median >= curve.empties_at else view.naming.time(curve.median)
 
 
+def _counted_from(view: View) -> str:
+    """With late entry, a time to the event is on another clock than the follow-up beside it."""
+    if not view.plan.entry or view.plan.row_is == "interval":
+        return ""
+    return f", counted from {view.plan.time_origin or 'time zero'} and not from entry"
+
+
 def _figures(view: View, survival: FollowUp) -> Iterator[Figure]:
     if view.plan.picked_by_outcome:  # the curves would show risks that the study itself set
         return
@@ -160,7 +167,7 @@ def _shows(view: View, survival: FollowUp) -> str:
     follow_up, ranks = survival.median_follow_up, not (math.isnan(survival.concordance) or view.plan.measure)
     return sentences(
         counts,
-        f"The median time to it was {median}." if median else "",
+        f"The median time to it was {median}{_counted_from(view)}." if median else "",
         "" if math.isnan(follow_up) else f"The median follow-up was {view.naming.time(follow_up)}.",
         "Of two patients, the model gives the higher risk to the one with the earlier event "
         f"{words.percent(survival.concordance)} of the time (concordance {words.fixed(survival.concordance, 2)})."
@@ -206,7 +213,7 @@ def _medians(view: View, survival: FollowUp) -> Iterator[str]:
         yield f"Median follow-up, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
     curve, event = curve_of(_outcome(survival)), event_name(view.answer)
     if survival.median_survival < curve.empties_at and not (view.plan.picked_by_outcome or view.design.weighting):
-        yield f"The median time to {event} was {view.naming.time(survival.median_survival)}."
+        yield f"The median time to {event} was {view.naming.time(survival.median_survival)}{_counted_from(view)}."
     if view.plan.competing and not _has_few(view, survival):
         rivals = rival_names(view)
         yield f"Follow-up ended in {event} for {survival.events:,}, and in {rivals} for {survival.competing:,}."

@@ -175,7 +175,8 @@ def _unbroken(cell: str) -> str:
 def _widths(grid: Grid) -> list[float]:
     """Each column has room for its longest word. The rest goes to short cells first, so that only prose wraps."""
     columns = [list(map(_unbroken, column)) for column in zip(grid.headers, *grid.rows, strict=True)]
-    longest = [[max(map(len, " ".join(part).split(" "))) for part in ([head], cells)] for head, *cells in columns]
+    texts = [(head.replace("-", "- "), " ".join(cells)) for head, *cells in columns]  # a heading may wrap at a hyphen
+    longest = [[max(map(len, part.split(" "))) for part in column] for column in texts]
     least = [min(max(math.ceil(BOLD * head), cell), LONGEST_WORD) + CELL_MARGINS for head, cell in longest]
     wanted = [max([len(header) // 2, *map(len, cells)]) + CELL_MARGINS for header, *cells in columns]
     least[0] = max(least[0], min(wanted[0], LETTERS_ACROSS // 4, LETTERS_ACROSS - sum(least[1:])))

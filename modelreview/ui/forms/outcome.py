@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from modelreview import words
-from modelreview.cohort import Cohort, recognises
+from modelreview.cohort import Cohort, matching, recognises
 from modelreview.cohort.outcome import event_level, follow_up
 from modelreview.cohort.outcome_kind import (
     COUNTS_START_BY,
@@ -21,6 +21,7 @@ from modelreview.cohort.outcome_kind import (
 )
 from modelreview.cohort.sizes import noun_of
 from modelreview.decisions import Value
+from modelreview.decisions.derive import own_follow_ups
 from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES, estimator_of
 from modelreview.model.cumulative_logit import Ordinal
@@ -70,6 +71,8 @@ def ask_outcome(work: Work) -> None:
         fields = _defaults(*OF_THE_OUTCOME)
         if name and _may_have_follow_up(work, name) and name not in (draft[field] for field in FOLLOW_UP):
             fields |= {field: draft[field] for field in FOLLOW_UP}
+        if name and (own := own_follow_ups(work.decisions).get(name)) and own.name != fields["time"]:
+            fields |= _defaults("start", "entry", "exposed_from") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
         transforms = {other: kind for other, kind in draft["transforms"].items() if other != name}
@@ -151,6 +154,9 @@ def unanswered(work: Work) -> str:
 
 def _kinds(work: Work) -> list[OutcomeKind]:
     cohort = work.analysis.cohort
+    made = cohort.plan.derived.get(cohort.plan.outcome)
+    if made and made.value_labels and cohort.plan.time and cohort.plan.event is not None:
+        return []  # a recipe made the codes, and named the event
     return work.analysis.once("kinds", lambda: possible_kinds(cohort.table, cohort.plan.but(event=None)))
 
 
@@ -185,7 +191,7 @@ def read_back(work: Work) -> None:
     else:
         with suppress(ReviewError):
             suggested, why = work.analysis.once("suggestion", lambda: suggest_family(cohort.table, plan))
-            if plan.family and suggested != plan.family:
+            if plan.family and suggested != plan.family and not plan.competing:
                 why = f"We would have suggested {FAMILIES[suggested].title}. {why}"
     if model and model.outcome_type is Ordinal:
         why = "It uses only the order of the categories, and does not take their steps to be equal."
@@ -278,13 +284,17 @@ def _read_back_event(cohort: Cohort, event: Value) -> None:
     with suppress(ReviewError):  # the step says why there is no follow-up
         lengths = follow_up(cohort.table, plan)[cohort.used]
         until, followed = (cohort.naming.time(lengths[rows[cohort.used]].median()) for rows in (is_event, ~is_event))
-        counts += f" Half of the events had come by {until}, and half of the others were last seen by {followed}."
+        counts += f" Half of the events had come by {until}, and half of the others' follow-up had ended by {followed}."
     share = words.percent(happened / (happened + others))
-    text.callout(
-        f"{words.capital(column.label)} = “{column.level_name(event)}” is the event: {share} had it",
-        f"{counts} If the event is death, these {happened:,} are the ones who died. In a column that says who "
-        "survived, or who was censored, the event is the other value.",
-    )
+    if plan.competing:
+        rivals = cohort.count(cohort.used & matching(cohort.table, plan.outcome, plan.competing))
+        counts += f" For {rivals:,} of them, a competing event ended it."
+    elif cohort.table.frame[plan.outcome].nunique() == 2:
+        counts += (
+            f" If the event is death, these {happened:,} are the ones who died. In a column that says who survived, "
+            "or who was censored, the event is the other value."
+        )
+    text.callout(f"{words.capital(column.label)} = “{column.level_name(event)}” is the event: {share} had it", counts)
 
 
 def ask_family(work: Work) -> None:
