@@ -136,9 +136,12 @@ def _other_ending(file: StudyFile, events: Mask, censored: Mask) -> CompetingEve
     for name in file.where(_unsettled(file) & is_alike):
         values = _as_status(file[name], file.levels(name) <= FEW_LEVELS)
         as_events = values == values[events][0]
+        # A rare trait is also rare among the events. An ending is there only by a slip.
+        if (~as_events[events]).mean() > min(0.01, SLIPS * (~as_events[censored]).mean()):
+            continue
         so_few_with_event = bdtr((~as_events[events]).sum(), events.sum(), 1 - as_events[events | censored].mean())
         for level, count in zip(*np.unique(values[censored], return_counts=True), strict=True):
-            if level != BLANK and FEWEST <= count <= censored.sum() - FEWEST and as_events[events].mean() > 0.99:
+            if level != BLANK and FEWEST <= count <= censored.sum() - FEWEST:
                 ends_early = float(ndtr(rank_z(file.follow_up[censored], values[censored] == level)))
                 if max(so_few_with_event, ends_early) < 0.02:
                     is_own_value = file.levels(name) <= FEW_LEVELS and level != values[events][0]

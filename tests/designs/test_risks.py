@@ -270,7 +270,7 @@ def test_where_events_compete_nothing_rests_on_kaplan_meier():
 def test_a_death_in_another_column_becomes_the_competing_event_in_one_click():
     plan = Plan(outcome="pstat", event=1, time="ptime", exposures=["sex"], covariates=["age"], **STATED)
     result = review(frame("mgus2"), plan)
-    (remedy,) = found(result, "competing_events").remedies
+    remedy, _ = found(result, "competing_events").remedies
     after = review(result.table, remedy.applied(plan, "A check showed the need"))
     assert not alarms(after)
     assert_as_in_r(after.evidence.get(Competition).subdistribution[0], R["ratios"]["subdistribution"])

@@ -119,6 +119,6 @@ def test_a_rare_trait_that_some_with_the_event_have_does_not_compete():
     rows = np.arange(6000)
     died, time = rows % 3 == 0, np.random.default_rng(1).uniform(1, 100, len(rows))
     trait = np.zeros(len(rows), dtype=int)
-    trait[rows[died][:16]] = trait[rows[~died & (time < 85)][:70]] = 1
+    trait[rows[died][:16]] = trait[rows[~died & (time < 40)][:70]] = 1
     data = pd.DataFrame({"died": died.astype(int), "time": time, "arm": rows % 2, "trait": trait})
     assert not competing_cards(data, Plan(outcome="died", event=1, time="time", exposures=["arm"]))
