@@ -187,6 +187,7 @@ def own_estimate(slips: Slips) -> Fact:
         step=contrast.step,
         is_usual=True,
         is_answer=contrast.variable in slips.review.answer.exposures,
+        is_weighted=bool(slips.review.fit.design.weighting),
     )
 
 

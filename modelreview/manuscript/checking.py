@@ -39,7 +39,9 @@ class Remark:
 
     @property
     def comment(self) -> str:
-        return f"{self.title}. {self.explanation}"
+        """One on a note stands at the note's mark, so it must say which words it means."""
+        where = f", in this {note}: {self.quoted}" if (note := self.place.piece.note) and self.quoted else ""
+        return f"{self.title}{where}. {self.explanation}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ def _text(claim: Claim) -> str:
 
 def context_of(quote: Quote) -> str:
     if not (cell := quote.cell):
-        return quote.sentence
+        return f"In the {note}s: {quote.sentence}" if (note := quote.place.piece.note) else quote.sentence
     table = caption[0].strip() if (caption := CAPTION.match(cell.table.caption)) else "A table"
     places = {"row": cell.label, "column": cell.header.replace(" | ", ", ")}
     return ", ".join([table, *(f"{kind} “{name}”" for kind, name in places.items() if name)])

@@ -31,6 +31,7 @@ class Fact:
     step: float | None = None
     is_usual: bool = False  # what a draft most likely means by these labels, and so what a comment may quote
     is_answer: bool = False  # of an exposure
+    is_weighted: bool = False  # of an analysis by propensity weights, or of one of its stress tests
     is_size: bool = False  # of the study, or of one of its groups
     mistaken: str = ""  # where it is a slip unless the draft says what it is: a "standard error" or a "logarithm"
     printed: Quote | None = None  # where it was read from the report, and is known only as rounded there

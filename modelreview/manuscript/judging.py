@@ -50,6 +50,7 @@ _ASIDE = re.compile(
     r"(?i)sensitiv|subgroup|strat|exclu|omit|without|restrict|among|only|imput|robust|when|further|addition|similar"
     r"|model [0-9A-Z]\b|\+|adjust\w* for|supplement"
 )
+_WEIGHTED = re.compile(r"(?i)propensity|\bweight(?:ed|ing|s)\b|\bIPT?W\b")
 _GROUPED = re.compile(r"(?i)\b(?:among|who|whose|groups?|arms?|those|without|cases|controls|survivors)\b")
 _CHANGE = re.compile(r"(?i)lower|higher|greater|increase|decrease|reduc|more likely|less likely")
 _STANDARD_ERROR = re.compile(r"\bS\.?EM?\b|(?i:standard error)")
@@ -213,10 +214,9 @@ class _Judge:
 
     def _with_labels(self, said: Labelled, fact: Fact) -> Judged:
         quote = said.quote
-        if mistake := self._mislabelled(said, fact):
-            return Judged(quote, "differs", mistake[1], mistake[0])
+        mistake = self._mislabelled(said, fact)
         if "p" not in quote.numbers or _fits(quote, fact, "p"):
-            return _matching(quote, fact)
+            return Judged(quote, "differs", mistake[1], mistake[0]) if mistake else _matching(quote, fact)
         ours = fact.values.get("p", math.nan)
         typed = quote.numbers["p"]
         shown = (
@@ -225,6 +225,9 @@ class _Judge:
             else words.p_value(ours)
         )
         here = f" Here, {fact.name} has {shown}." if math.isfinite(ours) and not fact.printed else ""
+        if mistake:
+            also = f" The p-value differs too.{here}" if here else ""
+            return Judged(quote, "differs", mistake[1] + also, mistake[0])
         if problem := consistency.contradiction(quote, fact.scale):
             return Judged(quote, "inconsistent", problem + here)
         if here:
@@ -244,8 +247,14 @@ class _Judge:
             given = f"it stands among {kind} ones" if quote.adjusted is None else f"the draft calls it {kind}"
             return "crude", " ".join([f"{this}, but {given}.", *(_here(quote, each) for each in meant[:1])])
         is_aside = fact.statistic == "estimate" and not fact.is_usual and not fact.mistaken
-        if is_aside and said.adjusted is not None and len(self.cells) > 1 and not _ASIDE.search(quote.around):
-            meant = [each for each in fellows if each.adjusted == said.adjusted]
+        is_weighted = fact.is_weighted and bool(_WEIGHTED.search(quote.around))
+        is_given_as_main = is_weighted or (said.adjusted is not None and len(self.cells) > 1)
+        if is_aside and is_given_as_main and not _ASIDE.search(quote.around):
+            meant = [
+                each
+                for each in fellows
+                if (each.is_weighted and each.adjusted if is_weighted else each.adjusted == said.adjusted)
+            ]
             if meant and not stems(fact.name) - stems(meant[0].name) & stems(quote.around):
                 return "refit", f"{this}, but the draft gives it as the main result. {_here(quote, meant[0])}"
         scales = {quote.scale, fact.scale}

@@ -12,6 +12,7 @@ MOST_WORDS = 100_000
 MOST_CHARACTERS = 10 * MOST_WORDS
 MOST_COLUMNS = 63  # Word's own limit
 
+Note = Literal["footnote", "endnote"]
 Section = Literal["", "abstract", "introduction", "methods", "results", "discussion", "references", "end"]
 _HEADINGS: dict[Section, str] = {
     "abstract": r"(?:structured )?abstract|summary|key points|zusammenfassung|résumé|resumen|resumo",
@@ -44,12 +45,17 @@ class Piece:
     text: str
     atoms: list[tuple[Any, str]] = field(default_factory=list, repr=False)  # the Word elements that spell it
     section: Section = ""
+    note: Note | None = None  # the kind that it stands in; its one atom is then the note's mark in the text
 
 
 @dataclass(eq=False)
 class DraftTable:
     rows: list[list[Piece]]  # a merged cell stands in each column that it spans
     caption: str = ""
+
+
+def pieces_of(part: Piece | DraftTable) -> list[Piece]:
+    return [part] if isinstance(part, Piece) else list(dict.fromkeys(piece for row in part.rows for piece in row))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +79,7 @@ class Manuscript:
 
     @property
     def pieces(self) -> list[Piece]:
-        rows = (row for part in self.parts for row in ([[part]] if isinstance(part, Piece) else part.rows))
-        return list(dict.fromkeys(piece for row in rows for piece in row))
+        return [piece for part in self.parts for piece in pieces_of(part)]
 
 
 def require_short(text: str) -> None:
@@ -123,6 +128,11 @@ def _in_sections(parts: Iterable[Piece | DraftTable]) -> Iterator[Piece | DraftT
                 yield part
             continue
         if not part.text.strip():
+            continue
+        if part.note:  # it is no heading, and does not part a caption from its table
+            part.section = section
+            if section != "references":
+                yield part
             continue
         heading: Any = (
             len(part.text) <= _LONGEST_HEADING and (found := _HEADING.fullmatch(part.text)) and found.lastgroup

@@ -6,7 +6,7 @@ from modelreview.report.blocks import Blocks, Callout, Fold, Grid, Heading, Para
 
 ENGLISH_ONLY = (
     "Numbers are read in any language; their labels, and claims such as “no effect”, in English only. "
-    "Footnotes, pictures and the bibliography are not read."
+    "Pictures and the bibliography are not read."
 )
 NOT_WRONG = "These are not wrong. They may be from another paper, or from an analysis that is not in this review."
 

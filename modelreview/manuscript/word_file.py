@@ -9,11 +9,13 @@ from typing import Any
 
 import docx
 from docx.document import Document
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
+from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from modelreview.errors import ReviewError
-from modelreview.manuscript.pieces import MOST_COLUMNS, DraftTable, Manuscript, Piece
+from modelreview.manuscript.pieces import MOST_COLUMNS, DraftTable, Manuscript, Note, Piece, pieces_of
 from modelreview.tables import signatures
 from modelreview.tables.limits import MEGABYTE
 
@@ -30,6 +32,8 @@ _UNSEEN = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), _FALLBACK}
 _MARKS = {qn("w:tab"): " ", qn("w:br"): " ", qn("w:cr"): " ", qn("w:noBreakHyphen"): "-"}
 _SYMBOLS = {"2D": "−", "B1": "±", "D7": "·", "3C": "<", "3D": "=", "3E": ">", "A3": "≤", "B3": "≥", "62": "β"}
 _RESULT = re.compile(r"(?i)\s*(?![89][059] ?%[ -]?C)(?:[-−–]?[.,]?[0-9]|ref)")
+_NOTES: dict[str, Note] = {qn("w:footnoteReference"): "footnote", qn("w:endnoteReference"): "endnote"}
+_CITATION = re.compile(r"(?i)\b(?:19|20)[0-9]{2}(?: [a-z]{3}(?: [0-9]+)?)?; ?[0-9]+ ?[(:]|\bdoi\b")
 _RAISED = str.maketrans("0123456789-−–,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻˒")
 
 
@@ -45,7 +49,35 @@ def read_word(data: bytes) -> Manuscript:
 
 
 def manuscript_of(document: Document, data: bytes) -> Manuscript:
-    return Manuscript.of(_parts(document.element.body), data)
+    return Manuscript.of(_with_notes(_parts(document.element.body), _notes(document)), data)
+
+
+def _notes(document: Document) -> dict[tuple[str, str], Any]:
+    """Each footnote and endnote, under the tag and the ID of its mark."""
+    found = {}
+    for link in document.part.rels.values():
+        if link.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES) and not link.is_external:
+            try:
+                found |= {
+                    (f"{note.tag}Reference", note.get(qn("w:id"))): note for note in parse_xml(link.target_part.blob)
+                }
+            except SyntaxError:
+                raise signatures.damaged() from None
+    return found
+
+
+def _with_notes(parts: Iterator[Piece | DraftTable], notes: dict[tuple[str, str], Any]) -> Iterator[Piece | DraftTable]:
+    """A note follows the paragraph or table that has its mark. One that cites a paper belongs to the references."""
+    for part in parts:
+        yield part
+        for mark in (atom for piece in pieces_of(part) for atom, _ in piece.atoms if atom is not None):
+            if mark.tag not in _NOTES or (note := notes.pop((mark.tag, mark.get(qn("w:id"))), None)) is None:
+                continue
+            for own in _parts(note):
+                for piece in pieces_of(own):
+                    piece.atoms, piece.note = [(mark, piece.text)], _NOTES[mark.tag]
+                if not (isinstance(own, Piece) and _CITATION.search(own.text)):
+                    yield own
 
 
 def open_word(data: bytes) -> Document:
@@ -143,6 +175,8 @@ def _atoms(paragraph: Any) -> Iterator[tuple[Any, str]]:
                 yield child, _SYMBOLS.get(child.get(qn("w:char"), "")[-2:].upper(), " ")
             elif child.tag in _MARKS:
                 yield child, _MARKS[child.tag]
+            elif child.tag in _NOTES:
+                yield child, ""
 
 
 def _tables(table: Any) -> Iterator[Piece | DraftTable]:

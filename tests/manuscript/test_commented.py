@@ -8,6 +8,8 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
@@ -15,6 +17,7 @@ import modelreview
 from modelreview import cli
 from modelreview.examples import EXAMPLES
 from modelreview.manuscript import check_draft, commented, read_text, read_word
+from modelreview.manuscript.checking import context_of
 
 BIRTHS = EXAMPLES["birth_weight"]
 MODEL = ["check", str(BIRTHS.path), "--outcome", "bwt", "--exposure", "smoke", "--covariates", "age"]
@@ -117,3 +120,56 @@ def test_the_command_line_lists_and_comments(draft, tmp_path, capsys):
     for reason, (source, target) in refused.items():
         assert cli.main([*MODEL, "--manuscript", str(source), "--commented", str(target)]) == 2
         assert reason in capsys.readouterr().err
+
+
+def add_notes(document, kind, *notes):
+    """Each note is the paragraph that takes its mark, and its text."""
+    written = ""
+    for number, (paragraph, text) in enumerate(notes, 1):
+        paragraph._p.append(parse_xml(f'<w:r {nsdecls("w")}><w:{kind}Reference w:id="{number}"/></w:r>'))
+        written += f'<w:{kind} w:id="{number}"><w:p><w:r><w:{kind}Ref/><w:t>{text}</w:t></w:r></w:p></w:{kind}>'
+    part = Part(
+        PackURI(f"/word/{kind}s.xml"),
+        f"application/vnd.openxmlformats-officedocument.wordprocessingml.{kind}s+xml",
+        f"<w:{kind}s {nsdecls('w')}>{written}</w:{kind}s>".encode(),
+    )
+    document.part.relate_to(part, f"http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}s")
+
+
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_notes_are_read_and_commented_on_at_their_marks(kind):
+    document = docx.Document()
+    document.add_paragraph("Results")
+    text, caption = document.add_paragraph("We studied 189 women."), document.add_paragraph("Table 1. The mothers")
+    table = document.add_table(2, 2)
+    for cell, words in zip(table._cells, ["", "All", "Age, mean (SD)", "23.2 (5.3)"], strict=True):
+        cell.text = words
+    add_notes(
+        document,
+        kind,
+        (text, "The adjusted difference was −284 g (95% CI −495 to −73)."),
+        (text, "Jones A. Stepwise regression in obstetrics. BMJ 2001;12:30-4."),
+        (caption, "References"),
+        (table.cell(1, 1).paragraphs[0], "Two outliers were removed."),
+    )
+    document.save(stream := io.BytesIO())
+    check = check_draft(modelreview.review(BIRTHS.path, BIRTHS.plan), read_word(draft := stream.getvalue()))
+    assert [each.status for each in check.numbers] == ["matches", "differs", "matches"]
+    assert context_of(check.numbers[1].quote).startswith(f"In the {kind}s: The adjusted")
+    assert context_of(check.numbers[2].quote).startswith("Table 1, row")
+    assert [claim.kind for claim in check.claims] == ["outliers"]
+
+    result = docx.Document(io.BytesIO(data := commented(check)))
+    assert f"in this {kind}: −284 g (95% CI −495 to −73). This is the crude" in next(iter(result.comments)).text
+    after = [start.getnext()[0] for start in result.element.body.iter(qn("w:commentRangeStart"))]
+    assert [(mark.tag, mark.get(qn("w:id"))) for mark in after] == [(qn(f"w:{kind}Reference"), n) for n in "14"]
+    assert letters(data) == letters(draft)
+    assert len({zipfile.ZipFile(io.BytesIO(each)).read(f"word/{kind}s.xml") for each in (data, draft)}) == 1
+
+
+def test_damaged_notes_are_refused():
+    document = docx.Document()
+    add_notes(document, "footnote", (document.add_paragraph("Text"), "<"))
+    document.save(stream := io.BytesIO())
+    with pytest.raises(modelreview.ReviewError, match="damaged"):
+        read_word(stream.getvalue())

@@ -11,6 +11,7 @@ from manuscript.drafts import JOURNALS, Paper, example, simulated
 from shared_studies import frame
 
 import modelreview
+from modelreview import secondary
 from modelreview.examples import EXAMPLES
 from modelreview.manuscript import check_draft, read_text, read_word
 from modelreview.manuscript.profile import profile_interval
@@ -244,3 +245,26 @@ def test_the_groups_of_a_yes_or_no_exposure_are_known_by_its_name():
     swapped = checked("Low birth weight occurred in 29 of 115 (25.2%) among smokers.").numbers
     right = checked("Low birth weight occurred in 29 of 115 (25.2%) among non-smokers.").numbers
     assert [each.slip for each in swapped] == ["group"] and [each.status for each in right] == ["matches"]
+
+
+def test_a_second_slip_in_the_p_value_is_named_too():
+    (number,) = checked("RR 2.79 (95% CI 1.29 to 6.05; p = 0.09)").numbers
+    assert "another kind of ratio" in number.explanation
+    assert "The p-value differs too" in number.explanation
+
+
+def test_a_stress_test_is_not_taken_for_the_weighted_result():
+    low = EXAMPLES["low_birth_weight"]
+    review = modelreview.review(low.path, secondary.adding(low.plan, "Weighted", adjustment="ipw"))
+    weighted = review.secondary[0].review
+    refit = next(each for each in weighted.stress_tests if each.rows_used < weighted.fit.design.size)
+    own, other = (weighted.answer.full(each.estimates[0]) for each in (weighted.answer, refit))
+
+    def judged(text):
+        return check_draft(review, read_text(text)).numbers[0]
+
+    slip = judged(f"With propensity weights the odds ratio for smoking was {other}.")
+    assert slip.slip == "refit"
+    assert own.split()[0] in slip.explanation
+    assert judged(f"With propensity weights the odds ratio for smoking was {own}.").status == "matches"
+    assert judged(f"Without one mother, the weighted odds ratio for smoking was {other}.").status == "matches"
