@@ -32,3 +32,15 @@ def gaps_that_follow_the_outcome(rng, n):
 @scenario("sound", "linear", (400, 1500))
 def gaps_that_were_imputed(rng, n):
     return study(_lost_when_high_and_treated(rng, n), "linear", -5, missing="impute")
+
+
+def lost_when_high(rng, n):
+    """Complete rows take the effect about a seventh too low, at any size."""
+    data = cohort(rng, n)
+    data["y"] = pressure(data, rng.normal(0, 10, n))
+    return data.assign(bmi=data["bmi"].mask(rng.random(n) < expit((data["y"] - 136) / 10)))
+
+
+@scenario("harmful", "linear", (8000, 16000), "missing")  # slight_bias.py judges smaller studies
+def a_third_of_a_covariate_missing(rng, n):
+    return study(lost_when_high(rng, n), "linear", -5)

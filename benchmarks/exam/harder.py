@@ -212,14 +212,6 @@ def skewed_exposure_acts_on_log_scale(rng, n):
     return study(data, "linear", None, exposure="crp", extra=["treated"])
 
 
-@scenario("harmful", "linear", (200, 600, 2000), "missing")
-def a_third_of_a_confounder_missing(rng, n):
-    data = cohort(rng, n)
-    data["y"] = pressure(data, rng.normal(0, 10, n))
-    data.loc[rng.random(n) < expit((data["y"] - 136) / 10), "bmi"] = np.nan
-    return study(data, "linear", None)
-
-
 @scenario("harmful", "poisson", (200, 600, 2000), "dispersion")
 def many_patients_not_at_risk(rng, n):
     data = cohort(rng, n)
