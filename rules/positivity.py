@@ -24,7 +24,7 @@ from dataclasses import replace
 from modelreview import words
 from modelreview.advice import Answer, Finding, Level, Remedy
 from modelreview.advice.grading import BEYOND_CHANCE, STRONG
-from modelreview.advice.remedies import NO_CHANGE, compared
+from modelreview.advice.remedies import NO_CHANGE, compared, drop
 from modelreview.advice.weighting import POPULATION, WEIGHTS, compares_like_with_like
 from modelreview.checks.positivity import Positivity, error_of_gap, propensity_test
 from modelreview.model.analysis import Analysis, Refit
@@ -172,15 +172,22 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
     are_extreme = weights.target == "ipw" and _has_extreme_weights(positivity)
     if are_extreme or worst.after > IMBALANCED:
         is_alarm = are_extreme or worst.after > BADLY_IMBALANCED
-        other = _adjusted_by("overlap", answer)
         said = f"After weighting, the groups still differed in {label} (standardised difference {gap})."
         if are_extreme:
             said = f"Some weights were large, and the effective sizes of the groups were {effective}."
-        return replace(
+        finding = replace(
             finding,
             level=Level.CHECK if is_alarm else Level.NOTE,
             title="A few patients carry most of the weight" if are_extreme else f"The weights leave {label} unbalanced",
-            changes=answer.says(other, Level.CHECK if is_alarm else Level.NOTE),
+            paper=said,
+            limitation=said,
+        )
+        if weights.target == "overlap":
+            return _beyond_any_weights(finding, worst.variable, answer)
+        other = _adjusted_by("overlap", answer)
+        return replace(
+            finding,
+            changes=answer.says(other, finding.level),
             do="Overlap weights balance every covariate, and give nobody a large weight.",
             paper=said + compared(answer, other, "With overlap weights"),
             limitation=said + compared(answer, other, "With overlap weights"),
@@ -189,6 +196,22 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
             doubted=answer.in_doubt(other),
         )
     return finding
+
+
+def _beyond_any_weights(finding: Finding, name: str, answer: Answer) -> Finding:
+    """Overlap weights balance each term of the propensity model exactly, unless it tells the groups apart."""
+    label, changes = answer.label(name), "It may. Part of the answer may be the effect of that difference."
+    if answer.fit.design.variables[name].transform == "log":
+        straight = {each: curve for each, curve in answer.plan.transforms.items() if each != name}
+        remedy = Remedy(f"Balance {label} itself", f"took {label} off the log scale", {"transforms": straight})
+        return replace(finding, changes=changes, do="The weights balance only its logarithm.", remedies=(remedy,))
+    return replace(
+        finding,
+        changes=changes,
+        do=f"No weights can balance it, because {label} all but decides the group. If it is the exposure in another "
+        "form, take it out. If not, keep only the values that both groups share, in step 4.",
+        remedies=(drop(answer, [name]),) if len(answer.plan.covariates) > 1 else (),
+    )
 
 
 def _shape(names: frozenset[str], answer: Answer) -> Finding:

@@ -17,7 +17,7 @@ from modelreview.model.variations import WithoutRows
 from modelreview.plan import Plan
 from modelreview.tables import Column
 
-VACUOUS_WIDTH = 40  # on the log scale: an interval that spans seventeen powers of ten
+VACUOUS_WIDTH = math.log(1e8)  # a ratio's upper limit over its lower one
 
 
 @dataclass(frozen=True)
@@ -132,14 +132,18 @@ class Answer:
     def value(self, estimate: Estimate) -> str:
         if not estimate.exists:
             return "not estimable"
-        if self._is_vacuous(estimate):
+        if self.is_vacuous(estimate):
             return "too uncertain to state"
         if math.isnan(estimate.se):
             return words.percent(estimate.estimate) if estimate.estimate > 0 else "none"
         return words.with_unit(self.numbers(estimate)[0], self.unit)
 
-    def _is_vacuous(self, estimate: Estimate) -> bool:
+    def is_vacuous(self, estimate: Estimate) -> bool:
         return self.effect.is_ratio and estimate.ci_high - estimate.ci_low > VACUOUS_WIDTH
+
+    def has_interval(self, estimate: Estimate) -> bool:
+        """One that is worth printing."""
+        return estimate.exists and math.isfinite(estimate.ci_low) and not self.is_vacuous(estimate)
 
     def interval(self, estimate: Estimate) -> str:
         _, low, high = self.numbers(estimate)
@@ -147,7 +151,7 @@ class Answer:
 
     def full(self, estimate: Estimate, *asides: str) -> str:
         """−361 g (95% CI −566 to −155), with any asides in the same brackets."""
-        if math.isfinite(estimate.ci_low) and not self._is_vacuous(estimate):
+        if self.has_interval(estimate):
             asides = (f"95% CI {self.interval(estimate)}", *asides)
         return f"{self.value(estimate)} ({'; '.join(asides)})" if asides else self.value(estimate)
 
@@ -246,9 +250,9 @@ class Answer:
             text = f"{refit.label} leaves {subject} at {self.value(old)}"
         elif math.isnan(old.se) and old.exists:
             text = f"{refit.label} takes {subject} from {self.value(old)} to {self.value(new)}"
-        elif self._is_vacuous(new):
+        elif self.is_vacuous(new):
             text = f"{refit.label} leaves {subject} too uncertain to state"
-        elif self._is_vacuous(old) or not old.exists:
+        elif self.is_vacuous(old) or not old.exists:
             text = f"{refit.label} gives {self.full(new)} as {subject}"
         elif self.value(old) != self.value(new) and not math.isclose(old.estimate, new.estimate):
             text = f"{refit.label} moves {subject} from {self.full(old)} to {self.full(new)}"

@@ -141,7 +141,10 @@ class Analysis:
         """For a check that needs more of a refit than its answer. Raises CannotCheck where there is no fit."""
         fits, model, pending = self.fits, self.fit.model, list[Variation]()
         for variation in variations:
-            before, model = model.design, variation.apply(model)
+            try:
+                before, model = model.design, variation.apply(model)
+            except ReviewError as refusal:  # of a model that the user did not ask for, so it must not end the review
+                raise CannotCheck(UNFITTABLE) from refusal
             pending.append(variation)
             if _needs_own_tables(variation, before, model.design):
                 fits, pending = fit_each(model, self.fit), []

@@ -69,6 +69,8 @@ class WithInteraction(Variation):
 
     def apply(self, model: Model) -> Model:
         design = model.design
+        if not set(self.names) <= design.variables.keys():  # an earlier variation dropped one
+            return model
         return replace(model, design=design.adding(Term(tuple(design.variables[name] for name in self.names))))
 
 

@@ -1,6 +1,7 @@
 """The advice names the cause that survives, describes it truly, and withholds green while a refit is in doubt."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from shown import example, figures, records
 
 from modelreview import Plan, review
 from modelreview.decisions import RowDecision
+from modelreview.model.variations import WithInteraction, WithoutTerms
+from modelreview.report.answer.scale import cell
 from modelreview.report.steps.diagnostics import diagnostics_blocks
 
 STATED = {
@@ -204,3 +207,36 @@ def test_an_overall_figure_outside_the_groups_is_not_called_their_average():
 def test_a_limitation_gives_a_figure_and_no_row(rule):
     limitation = found(CASES[rule][2](), rule).limitation
     assert re.search(r"95% CI|p [<=]", limitation) and not re.search(r"\brows? \d|\[", limitation)
+
+
+@pytest.mark.parametrize("logged", ["y", "dose"])
+def test_a_stress_test_that_is_refused_does_not_end_the_review(logged):
+    rng = np.random.default_rng(0)
+    y, dose = np.exp(rng.normal(size=(2, 300)))
+    data = pd.DataFrame({"y": y, "arm": np.arange(300) % 2, "dose": dose, "age": noise(300)})
+    data.loc[:80, "age"], data.loc[3, logged] = np.nan, 0  # only imputation would bring the zero in
+    card = found(reviewed(data, transforms={logged: "log"}), "missing_rows")
+    assert card.level.is_alarm
+    assert not [remedy for remedy in card.remedies if remedy.fields.get("missing") == "impute"]
+
+
+def test_an_interaction_leaves_with_its_variable():
+    result = reviewed({"y": noise(100), "x": noise(100, 1), "z": noise(100, 2), "w": noise(100, 3)})
+    dropped = WithoutTerms(frozenset(["z"]))
+    both = result.answer.analysis.under(dropped, WithInteraction(("x", "z")))
+    assert both.estimates[0].estimate == pytest.approx(result.answer.analysis.under(dropped).estimates[0].estimate)
+
+
+def test_a_real_curve_keeps_its_card_while_a_code_for_unknown_bends_another_variable():
+    dose, age = noise(600, 1), 60 + 10 * noise(600, 2)
+    y = dose + dose**2 + 0.3 * age + noise(600, 3)
+    age[:6] = 999
+    result = reviewed({"y": y, "dose": dose, "age": age})
+    assert [card.variables for card in result.cards if card.rule == "curvature"] == [("dose",)]
+    assert {"suspect_values", "curvature"} <= {card.rule for card in result.cards if card.level.is_alarm}
+
+
+def test_a_ratio_whose_interval_says_nothing_is_not_printed():
+    answer = example("birth_weight", outcome="low", family="logistic", covariates=["age"]).answer
+    vague = replace(answer.estimates[0], estimate=12.0, ci_low=-1.0, ci_high=25.0)
+    assert answer.full(vague) == cell(answer, vague) == "too uncertain to state"

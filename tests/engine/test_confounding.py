@@ -72,6 +72,22 @@ def test_groups_that_hardly_overlap_are_an_alarm_that_overlap_weights_close():
     assert not review(cohort(5), alarm.remedies[0].applied(COHORT, "Advised")).needs_action
 
 
+def test_overlap_weights_are_not_offered_as_their_own_remedy():
+    study, plan = cohort(1), COHORT.but(adjustment="overlap", covariates=["x", "z", "drug"])
+    study["drug"] = np.where(study["treated"], "a", np.where(study["z"] > 0, "b", "c"))
+    (alarm,) = (f for f in review(study, plan).cards if f.chart == "balance")
+    assert [remedy.label for remedy in alarm.remedies] == ["Take drug out of the model"]
+    assert not review(study, alarm.remedies[0].applied(plan, "Advised")).needs_action
+
+
+def test_overlap_weights_balance_a_logarithm_and_can_be_made_to_balance_the_number():
+    study = cohort(1).assign(z=lambda d: np.exp(d["z"] * (1.2 - d["treated"])))
+    plan = COHORT.but(adjustment="overlap", transforms={"z": "log"})
+    (card,) = (f for f in review(study, plan).cards if f.chart == "balance")
+    after = review(study, card.remedies[0].applied(plan, "Advised"))
+    assert [f.level for f in after.findings if f.chart == "balance"] == ["clear"]
+
+
 @pytest.mark.parametrize(
     "study", [cohort(1), cohort(1, 3000, share=0.03), cohort(0, 24)], ids=["usual", "rare", "tiny"]
 )

@@ -12,7 +12,6 @@ from modelreview.report.blocks import Blocks, Bullets, Callout, Heading, Paragra
 from modelreview.report.view import sentences
 
 MOST_SENTENCES = 6
-USELESS_WIDTH = math.log(1e8)  # a ratio's upper limit over its lower one
 NO_NUMBER = "These data give no usable number."
 
 
@@ -27,7 +26,7 @@ def headline(answer: Answer) -> Blocks:
         return [_box(answer, *pairs[0])]
     items = tuple(
         f"{_statement(answer, contrast, estimate)} (95% CI {answer.interval(estimate)})."
-        if estimate.exists
+        if answer.has_interval(estimate)
         else f"{contrast.title} cannot be estimated from these data."
         for contrast, estimate in pairs
     )
@@ -36,7 +35,7 @@ def headline(answer: Answer) -> Blocks:
 
 
 def _box(answer: Answer, contrast: Contrast, estimate: Estimate) -> Callout:
-    if answer.effect.is_ratio and estimate.ci_high - estimate.ci_low > USELESS_WIDTH:
+    if answer.is_vacuous(estimate):
         text = f"The interval of {answer.subject()} is so wide that it says nothing. The data are too sparse."
         return Callout(NO_NUMBER, text, "danger")
     is_curve = answer.fit.design.variables[contrast.variable].transform in ("spline", "quadratic")

@@ -1,6 +1,5 @@
 """Estimates on the scale that users read: as the lines of a forest plot, and as the cells of a table."""
 
-import math
 from collections.abc import Iterable
 
 from modelreview import words
@@ -48,7 +47,7 @@ def plot(answer: Answer, entries: list[Entry]) -> Spec:
 
 def cell(answer: Answer, estimate: Estimate, *, unit: bool = True) -> str:
     """−361 g (−566 to −155), under a heading that says what the brackets hold."""
-    has_interval = estimate.exists and math.isfinite(estimate.ci_low)
+    has_interval = answer.has_interval(estimate)
     value = answer.numbers(estimate)[0] if has_interval and answer.unit and not unit else answer.value(estimate)
     return f"{value} ({answer.interval(estimate)})" if has_interval else value
 
