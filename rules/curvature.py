@@ -158,9 +158,11 @@ def _quiet(straight: list[Bend], refit: Refit | None, curvature: Curvature, answ
     if answer.fit.design.outcome.effective_size[0] < ENOUGH_TO_SEE:
         yield Finding(Level.UNCHECKED, TITLE, "The study is too small to show a moderate curve.", details=details)
     elif straight or refit:
+        is_of_all = len(straight) == len(curvature.bends)
+        title = TITLE if is_of_all else f"A straight line for {answer.labels(names)}"
         yield Finding(
             Level.CLEAR,
-            TITLE if straight else "All curves at once",
+            title if straight else "All curves at once",
             f"We saw no curve in {answer.labels(names)}." if straight else "We also tried every curve at once.",
             answer.says(refit, Level.CLEAR) if refit else "",
             paper=_all_curved_for_paper(refit, answer) if refit else "",

@@ -123,13 +123,14 @@ def _intervals(sign: StartAndStop, answer: Answer) -> Finding:
 def _late_entry(sign: LateEntry, answer: Answer) -> Finding:
     """Where it is evident, the curves and risks are wrong even if the ratio holds."""
     remedies, label = remedies_for(sign, answer.cohort), answer.label(sign.column)
+    unseen = "although no event could be observed in it" if sign.is_evident else "which is wrong if that marks entry"
     finding = card(
         sign,
         answer,
         Level.FIX if sign.is_evident else Level.CHECK,
         changes="It may, if that is when they joined.",
         do=f"If {label} is when patients came under observation, count them as at risk only from then.",
-        limitation=f"Time before {label} was counted as time at risk, although no event could be observed in it.",
+        limitation=f"Time before {label} was counted as time at risk, {unseen}.",
         remedies=remedies,
         symptoms={"hazards": ()} if sign.is_evident else {},
     )
@@ -144,6 +145,7 @@ def _wait(sign: WaitForExposure, answer: Answer) -> Finding | None:
     despite = "the exposure could not start after follow-up began" if is_denied else ""
     is_certain = sign.wait and not sign.may_be_a_dose and isinstance(answer.fit.design.outcome, Survival)
     remedies, (began, label) = remedies_for(sign, answer.cohort), map(answer.label, sign.variables)
+    if_a_time = f"If {began} is when {label} began, the time before it was counted as exposed (immortal time bias)."
     finding = card(
         sign,
         answer,
@@ -151,7 +153,7 @@ def _wait(sign: WaitForExposure, answer: Answer) -> Finding | None:
         despite=despite,
         changes="It may." if remedies else NO_START,
         do=f"Count each patient as unexposed until {label} began." if remedies else _name_the_start(answer),
-        limitation=AS_EXPOSED,
+        limitation=if_a_time if sign.may_be_a_dose else AS_EXPOSED,
         remedies=(*remedies, *denials_of(sign, answer.cohort)),
         symptoms={"hazards": (sign.exposure,)},  # the waits come early, and so the bias fades with time
     )

@@ -198,7 +198,7 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         )
     return Finding(
         Level.NOTE,
-        f"Is {label} a centre, a ward or a surgeon?",
+        f"{label} may be a centre, a ward or a surgeon",
         f"It has {grouping.groups:,} groups, and rows in one group resemble each other more than the model expects.",
         answer.says(refit, yes="If it is, yes."),
         "If patients were recruited or treated in these groups, adjust for it or cluster by it. If not, ignore this.",

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 from importlib import import_module
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from modelreview.evidence import needs
 from modelreview.report import checks
@@ -59,6 +59,7 @@ class Presentation:
     evidence: type
     topic: str = ""  # of the rule that judges it
     clause: str = ""  # follows "We examined" in the methods
+    applies: Callable[[Any], bool] = bool  # of the evidence: whether there was anything to examine
     blocks: Mapping[Panel, Callable[..., Iterable[Block]]] = field(default_factory=dict)
     sentences: Mapping[Passage, Callable[..., Iterable[str]]] = field(default_factory=dict)
     reply: Reply | None = None

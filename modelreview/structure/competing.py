@@ -9,7 +9,7 @@ from scipy.special import bdtr, ndtr
 
 from modelreview.arrays import Floats, Mask
 from modelreview.cohort import distinct
-from modelreview.cohort.outcome import obvious_event
+from modelreview.cohort.outcome import SOUNDS_CENSORED, obvious_event
 from modelreview.decisions import Value
 from modelreview.errors import Offer
 from modelreview.stats.summaries import rank_z
@@ -54,7 +54,12 @@ class CompetingEvent(Sign):
 
 def find(file: StudyFile) -> Iterator[CompetingEvent]:
     for sign in _signs(file):
-        yield replace(sign, answers=_answers(file, sign))
+        answers, column = _answers(file, sign), file.cohort.table.column(sign.column)
+        # Where time is an age, the living can be those whose follow-up ends early.
+        if sign.row is not None and any(SOUNDS_CENSORED.search(column.level_name(mark)) for mark in answers["marks"]):
+            yield replace(sign, row=None, answers=answers | {"marks": ()})
+        else:
+            yield replace(sign, answers=answers)
 
 
 def _answers(file: StudyFile, sign: CompetingEvent) -> dict[str, Any]:

@@ -90,7 +90,7 @@ class WaitForExposure(Sign):
         column, exposure = label(self.column), label(self.exposure)
         if self.may_be_a_dose:
             return Description(
-                f"Is {column} the time at which {exposure} began?",
+                f"{column} may be the time at which {exposure} began",
                 f"{column} is filled in only for the {self.exposed:,} exposed patients, and never outlasts follow-up.",
                 f"If it is a time, they had to stay free of the event until then. {IMMORTAL_TIME}",
             )
@@ -220,7 +220,8 @@ def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExpo
     for name in file.where(likely & file.other_than(*made_from), ~file.is_date):
         times = np.where(exposed, file[name], np.nan)
         # Where the unexposed have their own follow-up, the column is on its clock, however short the waits are.
-        is_date, is_a_clock = file.columns[name].is_date, len(np.unique(file[name][unexposed])) > FEW_LEVELS
+        is_date, kinds = file.columns[name].is_date, len(np.unique(file[name][unexposed]))
+        is_a_clock = kinds > min(FEW_LEVELS, unexposed.sum() / 2)  # a small group cannot show many values
         sooner = (times < file[file.plan.time or name]).sum() / exposed.sum()
         if is_a_clock and sooner < 0.5:
             continue  # it lasts as long as the follow-up, as the time to a later event does

@@ -83,3 +83,23 @@ def test_two_findings_with_one_title_each_explain_only_their_own_symptoms():
     first, second = (finding for finding in found.findings if finding.rule == "suspect_values")
     assert first.title == second.title and first.explains
     assert len(first.explains + second.explains) == sum(bool(finding.part_of) for finding in found.findings)
+
+
+def test_the_methods_claim_calibration_only_where_there_was_any_to_examine():
+    assert "calibration (observed" in text(paper_blocks(example("low_birth_weight")))
+    assert "calibration (observed" not in text(paper_blocks(example("low_birth_weight", covariates=(), categorical=())))
+
+
+def test_penalised_risks_are_not_passed_off_as_the_observed_ones():
+    # Firth adds a half to each cell, for odds of 0.5/1131.5 and 18.5/1111.5, which FLIC scales to give 18 events.
+    data = pd.DataFrame({"arm": ["vaccine"] * 1131 + ["placebo"] * 1129, "ill": [0] * 2242 + [1] * 18})
+    said = text(paper_blocks(review(data, Plan(outcome="ill", exposures=["arm"], sampling="trial", penalty="firth"))))
+    assert "Absolute risks were standardised" in said
+    assert "0.042% in the vaccine group and 1.552% in the placebo group, a difference of −1.511" in said
+
+
+def test_straight_lines_are_cleared_only_for_the_variables_that_are_straight():
+    data = frame("birth_weight").assign(bwt=lambda d: d["bwt"] + 12 * (d["age"] - 23) ** 2)
+    findings = review(data, Plan(outcome="bwt", exposures=["smoke"], covariates=["age", "lwt"])).findings
+    cleared = [f.title for f in findings if f.topic == "curvature" and not f.level.is_raised]
+    assert cleared == ["A straight line for lwt"]

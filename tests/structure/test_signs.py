@@ -428,6 +428,21 @@ def test_a_competing_event_is_named_by_its_value():
     assert "“3” in status" in found(review(frame, plan(**COX, decisions=[died])), "competing_events").title
 
 
+def test_the_living_are_not_named_as_a_competing_event_where_time_is_an_age():
+    data = patients(600).assign(died=lambda d: (d.index % 5 == 0) * 1)
+    cause = np.where(data["died"] == 1, "accident", np.where(data["days"] < 400, "alive", "illness"))
+    finding = found(review(data.assign(cause=cause), plan(**COX)), "competing_events")
+    assert finding.title.casefold() == "cause may be a competing event"
+    assert [offer.answers["marks"] for offer in finding.offers] == [()]
+
+
+@pytest.mark.parametrize("controls", [6, 8, 30])
+def test_the_time_to_a_later_event_is_no_wait_however_few_the_controls(controls):
+    data = patients(60).assign(arm=lambda d: (d.index >= controls) * 1)
+    data["survival"] = data["days"] + np.random.default_rng(3).integers(0, 300, 60)
+    assert "survival" not in [column for _, column in signs(data, **COX)]
+
+
 def test_a_stated_scale_is_not_guessed_at():
     frame = pd.DataFrame({"arm": np.arange(60) % 2, "grade": np.arange(60) % 5})
     plan = Plan(outcome="grade", exposures=["arm"], family="linear", categorical=["grade"])

@@ -181,6 +181,7 @@ PRESENTATION = Presentation(
     Calibration,
     topic="calibration",
     clause="calibration (observed against predicted outcomes)",
+    applies=lambda calibration: not calibration.is_saturated,
     blocks={Panel.OVERALL_FIT: _blocks},
     reply=Reply("Does the model fit?", _reply),
     leads=True,

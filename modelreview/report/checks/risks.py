@@ -97,7 +97,8 @@ def _rows(view: View, risks: Risks, risk: Risk) -> Iterator[tuple[str, str, str]
 
 
 def _decimals(risk: Risk) -> int:
-    return max(1, min(words.decimals_for(100 * risk.at_low.estimate, 2), 4))
+    smallest = min(filter(None, [risk.at_low.estimate, risk.at_high.estimate]), default=0)
+    return max(1, min(words.decimals_for(100 * smallest, 2), 4))
 
 
 def _figures(estimate: Estimate, factor: float, places: int | None, unit: str = "") -> tuple[str, str]:
@@ -119,9 +120,11 @@ def _population(view: View) -> str:
 
 
 def _is_observed(view: View) -> bool:
-    """With nothing to standardise over, a risk is simply each group's own."""
+    """With nothing to standardise over, a risk is simply each group's own, unless the fit shrinks or reweights it."""
     first, *others = view.design.variables.values()
-    return bool(first.groups) and not (others or view.plan.strata)
+    is_altered = view.plan.penalty or view.plan.correlation == "exchangeable"
+    is_from_curves = isinstance(view.design.outcome, Survival)
+    return bool(first.groups) and not (others or view.plan.strata) and (is_from_curves or not is_altered)
 
 
 def _methods(view: View, risks: Risks) -> Iterator[str]:

@@ -146,9 +146,8 @@ def _checking(view: View) -> Iterator[str]:
     review = view.review
     unchecked = {finding.topic for finding in review.findings if finding.level is Level.UNCHECKED}
     judged = {finding.topic for finding in review.findings if finding.level.is_raised or finding.topic not in unchecked}
-    done = [
-        each for each in presentations() if each.clause and each.topic in judged and review.evidence.get(each.evidence)
-    ]
+    stated = [each for each in presentations() if each.clause and each.topic in judged]
+    done = [each for each in stated if (evidence := review.evidence.get(each.evidence)) and each.applies(evidence)]
     if clauses := [each.clause for each in sorted(done, key=lambda each: TOPICS.index(each.topic))]:
         yield f"We examined {words.listing(clauses, len(clauses))}."
     if analyses(review) and not withheld_estimates(review):

@@ -170,7 +170,7 @@ def _joint_tests(review: Review) -> Iterator[str]:
         ):
             yield f"The test of interaction between {review.answer.labels(term.names)} gave {words.p_value(p)}."
         elif first.name in review.answer.exposures and math.isfinite(p := overall_p(review, first.name)):
-            subject = "a difference between the groups of" if first.groups else "the association with"
+            subject = "a difference by" if first.groups else "the association with"
             yield f"The overall test of {subject} {first.phrase} gave {words.p_value(p)}."
             if first.transform and math.isfinite(bend := review.fit.joint_test(span[1:]).p):
                 yield f"The test of non-linearity gave {words.p_value(bend)}."
