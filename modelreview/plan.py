@@ -289,6 +289,11 @@ class Plan(Frozen):
         return self.frequency or self.trials
 
     @property
+    def has_groups_of_unknown_size(self) -> bool:
+        """As in a table of events and person-time. A count of such rows says nothing about the patients."""
+        return self.row_is == "group" and not self.group_size
+
+    @property
     def is_survey(self) -> bool:
         """Whether the analysis follows a survey's design."""
         return bool(self.weights or self.survey_strata)

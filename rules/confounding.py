@@ -20,8 +20,6 @@ from modelreview.checks.confounding import Confounding, EValue
 TOPIC = "confounding"
 TITLE = "A confounder that was not measured"
 
-MOST_SAID = 3  # comparisons
-
 
 def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     own = answer.of_coefficients if confounding.of_coefficient else answer
@@ -66,11 +64,13 @@ def _reported(each: EValue, answer: Answer) -> str:
 
 
 def _listed(e_values: Sequence[EValue], answer: Answer) -> str:
-    each = (
+    each = [
         f"{_number(e.estimate)} ({_number(e.limit) if e.limit > 1 else 1}) for {answer.fit.contrasts[e.which].phrase}"
-        for e in e_values[:MOST_SAID]
+        for e in e_values
+    ]
+    return (
+        f"The E-values, with those of the confidence limit nearer to no effect, were {words.listing(each, len(each))}."
     )
-    return f"The E-values, with those of the confidence limit nearer to no effect, were {words.listing(each)}."
 
 
 def _number(value: float) -> str:

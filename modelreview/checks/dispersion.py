@@ -32,7 +32,9 @@ class Dispersion:
     robust: Refit
 
 
-def measure(outcome: Count, fit: Fit, analysis: Analysis, regression: Regression) -> Dispersion:
+def measure(outcome: Count, fit: Fit, analysis: Analysis, regression: Regression) -> Dispersion | None:
+    if outcome.event is not None and outcome.time is None and fit.uses_sandwich:
+        return None  # the model is only a way to a risk ratio, and assumes no variance
     analysis.require_answer()
     if not fit.residual_df:
         raise CannotCheck("the model has a coefficient for every row, so nothing shows how the counts vary")

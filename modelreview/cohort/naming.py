@@ -83,7 +83,8 @@ class Naming:
         if not NAMES_NO_EVENT.fullmatch(column.label.casefold()):
             return f"{column.phrase} ({words.lower(name)})"
         if name.replace(" ", "").replace("-", "").isalpha():
-            return words.lower(name)
+            is_nameless = is_the_event and NAMES_NO_EVENT.fullmatch(name.casefold())
+            return UNNAMED_EVENT if is_nameless else words.lower(name)
         return UNNAMED_EVENT if is_the_event else f"{column.phrase} {name}"
 
     def group(self, name: str, level: Value) -> str:

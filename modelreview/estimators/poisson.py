@@ -84,6 +84,7 @@ class RiskPoisson(Poisson):
     """For a yes/no outcome without person-time."""
 
     effect = RISK_RATIO
+    has_event = True
 
     def is_meant(self, cohort: Cohort) -> bool:
         return not cohort.plan.time and is_yes_no(cohort)

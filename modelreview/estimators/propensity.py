@@ -16,6 +16,8 @@ def obstacle_to_weighting(cohort: Cohort, estimator: Estimator) -> str | None:
         return "Patients who were picked by their outcome do not show how common the exposure is, as weights require."
     if plan.row_is == "interval":
         return "Propensity weights suit an exposure that is fixed at the start, and these rows are intervals."
+    if plan.has_groups_of_unknown_size:
+        return "Propensity weights are made for patients, and these rows are groups. Adjust by regression."
     if any(plan.exposures[0] in pair for pair in plan.interactions):
         return "Propensity weights give one effect for all patients. For the effect within groups, ask for subgroups."
     if clashing := [chosen[other] for other in CLASHES["propensity"] if other in chosen]:

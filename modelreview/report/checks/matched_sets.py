@@ -34,7 +34,8 @@ def _table(view: View, counts: SetCounts) -> Iterator[Grid]:
 
 def _beside_estimates(view: View, counts: SetCounts) -> Iterator[Block]:
     yield from _table(view, counts)
-    yield Paragraph("Absolute risks are not shown: a comparison within sets gives only ratios.", "quiet")
+    if not view.plan.picked_by_outcome:  # which is reason enough, and is given with the risks
+        yield Paragraph("Absolute risks are not shown: a comparison within sets gives only ratios.", "quiet")
 
 
 def _sets(view: View, counts: SetCounts) -> Iterator[str]:

@@ -271,8 +271,6 @@ def observed(review: Review) -> Observed:
     outcome, plan = review.fit.design.outcome, review.cohort.plan
     if outcome.time is not None:
         return ObservedRates(review)
-    if isinstance(outcome, Continuous | Count):
-        return ObservedMeans(review)
     if outcome.event is not None or plan.trials:
         return ObservedCases(review) if plan.picked_by_outcome else ObservedRisks(review)
-    return Observed(review)
+    return ObservedMeans(review) if isinstance(outcome, Continuous | Count) else Observed(review)

@@ -46,6 +46,11 @@ class Described:
     sizes: Floats
     weights: Floats
     balancing: Floats | None  # the weights with the propensity's
+    counted: str = "n"  # what the sizes are: a number of rows or patients, or person-years
+
+    def heading(self, name: str, rows: Mask) -> str:
+        size = f"{self.sizes @ rows:,.0f}"
+        return f"{name} (n\u00a0=\u00a0{size})" if self.counted == "n" else f"{name} ({size} {self.counted})"
 
     def spread(self, values: Floats, rows: Mask, weights: Floats | None = None) -> Weighted:
         known = rows & ~np.isnan(values)
@@ -135,7 +140,7 @@ def _categories(table: Described, label: str, names: list[str], codes: Ints) -> 
             cells = [f"{n} ({percent:.{decimals}f})" if math.isfinite(percent) else n for n, percent in parts]
         return TableLine(title, tuple(cells))
 
-    title = f"{label}, n" if hidden[-1] else f"{label}, n (%)"
+    title = f"{label}, {table.counted}{'' if hidden[-1] else ' (%)'}"
     differences = () if hidden.any() else table.differences(between)
     if sorted(name.casefold() for name in names) in (["no", "yes"], ["false", "true"]):
         present = int(names[1].casefold() in AFFIRMATIVE)
@@ -148,7 +153,7 @@ def _categories(table: Described, label: str, names: list[str], codes: Ints) -> 
         yield TableLine(title, differences=differences)
         yield from (line(INDENT + name, level) for level, name in enumerate(names))
     if counts[0][-1]:
-        yield line(f"{INDENT}Missing, n", len(names))
+        yield line(f"{INDENT}Missing, {table.counted}", len(names))
 
 
 def _withheld(table: Described, title: str) -> TableLine:
@@ -182,7 +187,8 @@ def _measurement(table: Described, title: str, values: Floats) -> Iterator[Table
     if (absent := np.isnan(values) & table.columns[0]).any():
         counts = tuple(f"{table.sizes @ (absent & rows):,.0f}" for rows in table.columns)
         is_hidden = table.hidden(-np.isnan(values).astype(np.int64), 1).any()
-        yield _withheld(table, f"{INDENT}Missing, n") if is_hidden else TableLine(f"{INDENT}Missing, n", counts)
+        missing = f"{INDENT}Missing, {table.counted}"
+        yield _withheld(table, missing) if is_hidden else TableLine(missing, counts)
 
 
 def summary_decimals(spread: float) -> int:

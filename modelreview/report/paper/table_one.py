@@ -9,6 +9,8 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Mask
+from modelreview.cohort.outcome import follow_up
+from modelreview.model.outcome import Count
 from modelreview.report.blocks import Grid
 from modelreview.report.groups import unrecorded_note
 from modelreview.report.paper.prose import named
@@ -53,8 +55,7 @@ def table_one(review: Review) -> Grid:
         or not by
     ):
         compared = []
-    sizes = (int(once.sizes @ rows) for rows in once.columns)
-    headers = ("Characteristic", *(f"{name} (n\u00a0=\u00a0{n:,})" for name, n in zip(groups, sizes, strict=True)))
+    headers = ("Characteristic", *map(once.heading, groups, once.columns))
     rows = tuple(_row(line, len(groups), len(compared)) for line in lines)
     notes = [*_counting(review, by, varying), *_gaps(review, names)]
     if min(int(once.sizes @ rows) for rows in once.columns) < SMALLEST_GROUP:
@@ -66,6 +67,7 @@ def table_one(review: Review) -> Grid:
         notes.append(f"SMD, absolute standardised mean difference{largest}{same}.")
     counter = HeadCount(review)
     who = cohort.naming.people if ids is not None else counter.plural
+    who = "person-time" if _describes_time(review) else who
     caption = f"{'Baseline characteristics' if plan.sampling == 'trial' else 'Characteristics'} of the {who} analysed"
     caption += f", by {review.answer.label(by)}" if by and not (by == plan.outcome and plan.picked_by_outcome) else ""
     return Grid(caption, (*headers, *compared), rows, " ".join(notes), "patients")
@@ -79,16 +81,28 @@ def _row(line: TableLine, groups: int, compared: int) -> tuple[str, ...]:
 def _described(review: Review, columns: tuple[Mask, ...]) -> Described:
     cohort, design = review.cohort, review.fit.design
     plan, sizes = cohort.plan, cohort.sizes[cohort.used]
-    balancing = None
+    balancing, counted = None, "n"
+    if _describes_time(review):
+        times = follow_up(cohort.table, plan).to_numpy(float)[cohort.used]
+        divisor, counted = cohort.naming.person_time_unit(float(times.sum()))
+        sizes = times / divisor
     if plan.adjustment != "regression" and design.outcome.weights is not None:
         balancing = np.bincount(design.rows - 1, design.outcome.weights, len(cohort.used))[cohort.used].astype(float)
-    return Described(
-        review, columns, sizes, cohort.cells(plan.weights).to_numpy(float) if plan.weights else sizes, balancing
-    )
+    weights = cohort.cells(plan.weights).to_numpy(float) if plan.weights else sizes
+    return Described(review, columns, sizes, weights, balancing, counted)
+
+
+def _describes_time(review: Review) -> bool:
+    """A table of person-time has a row for each combination, so its rows would look balanced in any study."""
+    plan, outcome = review.cohort.plan, review.fit.design.outcome
+    is_table = plan.has_groups_of_unknown_size and isinstance(outcome, Count) and outcome.time is not None
+    return is_table and not plan.weights and repeating_ids(review) is None
 
 
 def _counting(review: Review, by: str | None, varying: list[str]) -> Iterator[str]:
     cohort, ids = review.cohort, repeating_ids(review)
+    if _describes_time(review):
+        yield "The data were a table of events and person-time, so the figures are of time and not of people."
     if cohort.plan.weights:
         yield "Counts are unweighted. Percentages, means and medians use the sampling weights."
     if ids is not None:
