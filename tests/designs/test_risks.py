@@ -276,11 +276,10 @@ def test_a_death_in_another_column_becomes_the_competing_event_in_one_click():
     assert_as_in_r(after.evidence.get(Competition).subdistribution[0], R["ratios"]["subdistribution"])
 
 
-def test_a_third_status_is_offered_as_competing_the_likeliest_first():
+def test_a_third_status_is_offered_as_competing_but_not_the_living():
     result = review(*progression(competing=[]))
     assert [each.fields for each in found(result, "competing_events").remedies] == [
         {"competing": ("death",)},
-        {"competing": ("alive",)},
         {},  # that neither competes
     ]
 
