@@ -95,3 +95,13 @@ def test_an_unfilled_form_is_settled_by_one_click():
     screen = Screen().upload(data.assign(**boxes, form=2 * filled)).ask("bwt", "smoke", "ht", "ui").go_to(DATA_CHECK)
     assert "form filled in?" in screen.text and "form filled in?" not in screen.click("as unknown in these").text
     assert len(screen.work.plan.decisions) == 1 and screen.work.analysis.cohort.used.sum() == filled.sum()
+
+
+def test_categories_that_mean_unknown_are_made_missing_or_kept():
+    data = pd.read_csv(BIRTHS).drop_duplicates().reset_index(drop=True)
+    data["race"] = data.race.map({1: "white", 2: "black", 3: "other"}).mask(data.index < 12, "unknown")
+    data["ui"] = data.ui.map({0: "no", 1: "yes"}).mask(data.index >= len(data) - 9, "unspecified")
+    screen = Screen().upload(data).ask("bwt", "smoke", "race", "ui").go_to(DATA_CHECK)
+    assert screen.text.count("mean unknown?") == 2
+    assert "mean unknown?" not in screen.click("treat it as missing").click("keep it as it is").text
+    assert screen.work.analysis.cohort.used.sum() == len(data) - 12

@@ -284,7 +284,9 @@ def _level(work: Work, level: SuspectLevel, key: str) -> None:
             )
             widgets.action("Yes, merge them", lambda: work.decide(_before_formulas(plan, joined)), f"{key}:merge")
         else:
-            widgets.action("Yes, treat it as missing", lambda: mark_unknown(work, level.column, level.stored), key)
+            widgets.action(
+                "Yes, treat it as missing", lambda: mark_unknown(work, level.column, level.stored), f"{key}:unknown"
+            )
         _offer_to_keep(work, "No, keep it as it is", level.rows, level.column, key)
 
 
