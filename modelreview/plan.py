@@ -56,6 +56,7 @@ OF_THE_OUTCOME = (
         "not_competing",
         "trials",
         "measure",
+        "prevalence",
         "penalty",
         "errors",
         "important_difference",
@@ -170,6 +171,9 @@ class Plan(Frozen):
         default={}, description="what the paper calls those with a column's code, such as smokers"
     )
     participants: str | None = Field(default=None, description="what the paper calls them, if not patients")
+    prevalence: bool = Field(
+        default=False, description="the outcome was present when people were seen, so its risk is called a prevalence"
+    )
     time_origin: str | None = Field(default=None, description="when follow-up began, such as diagnosis")
     suppress_below: int | None = Field(
         default=None, ge=2, le=100, description="the paper withholds counts of patients below this"
@@ -292,6 +296,15 @@ class Plan(Frozen):
     def has_groups_of_unknown_size(self) -> bool:
         """As in a table of events and person-time. A count of such rows says nothing about the patients."""
         return self.row_is == "group" and not self.group_size
+
+    @property
+    def can_give_prevalence(self) -> bool:
+        return not (self.time or self.picked_by_outcome)
+
+    @property
+    def risk_name(self) -> str:
+        """What the share with the event is called."""
+        return "prevalence" if self.prevalence and self.can_give_prevalence else "risk"
 
     @property
     def is_survey(self) -> bool:

@@ -21,7 +21,7 @@ from modelreview.advice.signs import card, each_row_a_patient
 from modelreview.advice.time_at_risk import remedies_for
 from modelreview.checks.changing_exposure import ChangingExposure
 from modelreview.model.analysis import Refit
-from modelreview.model.outcome import Survival
+from modelreview.model.outcome import Count, Survival
 from modelreview.model.variations import Replanned
 from modelreview.structure import Structure
 from modelreview.structure.follow_up import IMMORTAL_TIME, LateEntry, StartAndStop, WaitForExposure
@@ -57,7 +57,10 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
     yield from filter(None, (_wait(sign, answer) for sign in structure.of(WaitForExposure)))
     is_followed = changing or (plan.entry and plan.row_is == "interval" and not plan.patient)
     is_explained = any(isinstance(sign, WaitForExposure | StartAndStop) for sign in structure.signs)
-    if plan.exposure_varies and not (is_followed or is_explained):
+    is_open = plan.exposure_varies and not (is_followed or is_explained)
+    if is_open and isinstance(outcome, Count) and plan.time and (plan.row_is == "group" or plan.repeated):
+        yield _time_by_exposure(answer)
+    elif is_open:
         yield Finding(
             Level.FIX,
             "The exposure starts during follow-up",
@@ -70,11 +73,32 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
         )
 
 
+def _time_by_exposure(answer: Answer) -> Finding:
+    """Rows of events and person-time can divide a patient's time between exposures. Only their maker knows."""
+    return Finding(
+        Level.NOTE,
+        "Time must be counted under the exposure of the moment",
+        "You said that the exposure can change. These rows allow for that if each patient's time was divided at the "
+        f"change, and not if all of it went to the group in which the patient ended. {IMMORTAL_TIME}",
+        "The rows cannot show how they were made.",
+        "Check that the time before each change was counted under the earlier exposure. If not, tabulate it again.",
+        "Events and person-time were classified by the exposure at the time [confirm this].",
+        variables=answer.plan.exposures,
+    )
+
+
 def _name_the_start(answer: Answer) -> str:
     if answer.plan.purpose == "prediction":
         return "Predict only from what is known when follow-up begins."
     name = "In the study step, say which column holds the time at which the exposure began."
-    return name if isinstance(answer.fit.design.outcome, Survival) else f"Choose a follow-up time in step 2. {name}"
+    if isinstance(outcome := answer.fit.design.outcome, Survival):
+        return name
+    if outcome.time is None:
+        return f"Choose a follow-up time in step 2. {name}"
+    return (
+        "Give each patient one row for the time before the exposure began and one for the time after, each with its "
+        "own events. Then say in the study step that patients have several rows."
+    )
 
 
 def _refit(remedies: tuple[Remedy, ...], answer: Answer, label: str) -> Refit | None:

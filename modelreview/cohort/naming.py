@@ -51,7 +51,7 @@ class Naming:
     @property
     def risk(self) -> str:
         """To follow "predicted". Where patients were picked by their outcome, the model's figure is nobody's risk."""
-        return "share of cases" if self.plan.picked_by_outcome else "risk"
+        return "share of cases" if self.plan.picked_by_outcome else self.plan.risk_name
 
     @property
     def is_event_named(self) -> bool:

@@ -28,14 +28,21 @@ class Effect:
         return math.exp(min(max(estimate, -700), 700)) if self.is_ratio else estimate * self.per
 
 
+def ratio_of(share: str) -> Effect:
+    """`share` is risk or prevalence."""
+    return Effect(f"{share} ratio", f"{share} ratios", f"the {share} of {{}} is")
+
+
+def difference_in(share: str) -> Effect:
+    name = f"{share} difference"
+    return Effect(name, f"{name}s", differs=f"the {share} of {{}} is", unit="percentage points", per=100)
+
+
 DIFFERENCE = Effect("difference", "mean differences")
 GEOMETRIC_RATIO = Effect(
     "ratio of geometric means", "ratios of geometric means", "the typical {} (its geometric mean) is"
 )
-RISK_RATIO = Effect("risk ratio", "risk ratios", "the risk of {} is")
-RISK_DIFFERENCE = Effect(
-    "risk difference", "risk differences", differs="the risk of {} is", unit="percentage points", per=100
-)
+RISK_RATIO, RISK_DIFFERENCE = ratio_of("risk"), difference_in("risk")
 RATE_RATIO = Effect("rate ratio", "rate ratios", "the rate of {} is")
 ODDS_RATIO = Effect(
     "odds ratio",

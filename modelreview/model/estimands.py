@@ -14,9 +14,10 @@ from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.effects import (
     CAUSE_SPECIFIC_RATIO,
     HAZARD_RATIO,
-    RISK_DIFFERENCE,
     RISK_RATIO,
     Effect,
+    difference_in,
+    ratio_of,
     restricted_mean,
     risk_by,
 )
@@ -177,10 +178,12 @@ def estimand_of(fit: Fit) -> Estimand:
 def planned_effect(cohort: Cohort, own: Effect) -> Effect:
     """The scale of the answer, given that of the model's coefficients."""
     plan, naming = cohort.plan, cohort.naming
+    if plan.measure is None and own is RISK_RATIO:
+        return ratio_of(plan.risk_name)
     if plan.measure is None:
         return CAUSE_SPECIFIC_RATIO if plan.competing and own is HAZARD_RATIO else own
     if plan.horizon is None:
-        return RISK_RATIO if plan.measure == "risk_ratio" else RISK_DIFFERENCE
+        return ratio_of(plan.risk_name) if plan.measure == "risk_ratio" else difference_in(plan.risk_name)
     if plan.measure == "rmst_difference":
         return restricted_mean(moment(naming, plan.horizon), naming.time_unit)
     return risk_by(moment(naming, plan.horizon), as_ratio=plan.measure == "risk_ratio")

@@ -47,6 +47,11 @@ Option = Literal[
 ]
 
 
+def symmetric_intervals(df: float) -> str:
+    """The name of an interval that lies so many standard errors either side of its estimate."""
+    return "Wald" if math.isinf(df) else "t-based"
+
+
 @dataclass(frozen=True)
 class Estimator(ABC):
     name: ClassVar[FamilyName]
@@ -133,7 +138,7 @@ class Estimator(ABC):
 
     def interval_methods(self, fit: "Fit") -> str:
         """Completes "with ... 95% confidence intervals"."""
-        return "Wald" if math.isinf(fit.df) else "t-based"
+        return symmetric_intervals(fit.df)
 
     def error_methods(self, fit: "Fit") -> Iterator[str]:
         """Sentences for the paper, on the standard errors."""

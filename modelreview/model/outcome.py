@@ -156,7 +156,7 @@ class Binary(Outcome):
         happened = "the event happened" if observed else "the event did not happen"
         if cohort.plan.picked_by_outcome:
             return f"{happened}, where {words.percent(expected)} of such rows in this sample would be cases"
-        return f"{happened}, where the other rows put its risk at {words.percent(expected)}"
+        return f"{happened}, where the other rows put its {cohort.plan.risk_name} at {words.percent(expected)}"
 
 
 class Binomial(Binary):

@@ -120,6 +120,7 @@ GLOSSARY: dict[str, str] = {
     "predictor": "A variable that the model uses to predict the outcome.",
     "prespecified": "Decided before any result was seen.",
     "profile interval": "A confidence interval that need not be symmetrical, and is more accurate in sparse data.",
+    "prevalence": "The share who have a condition when they are seen. A risk is the share who come to have it.",
     "proportional hazards": "The assumption that a hazard ratio is the same early and late in follow-up.",
     "Q-Q plot": "A plot of sorted residuals against those that a bell curve would give.",
     "quadratic": "A curve with one bend, made by adding a variable's square.",

@@ -27,8 +27,8 @@ CHOICES: dict[str, dict[str | None, str]] = {
     },
     "measure": {
         None: "gave the model's own measure as the answer",
-        "risk_ratio": "gave the risk ratio as the answer",
-        "risk_difference": "gave the risk difference as the answer",
+        "risk_ratio": "gave the {risk} ratio as the answer",
+        "risk_difference": "gave the {risk} difference as the answer",
         "rmst_difference": "gave the difference in restricted mean survival as the answer",
     },
     "adjustment": {
@@ -115,7 +115,11 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
         said.append(f"used {quasi if new.errors == 'quasi' else new.errors} standard errors")
     if new.penalty != old.penalty:
         said.append(f"used the {new.penalty.replace('_', ' ')} penalty" if new.penalty else "used no penalty")
-    said += [does[value] for field, does in CHOICES.items() if (value := getattr(new, field)) != getattr(old, field)]
+    said += [
+        does[value].format(risk=new.risk_name)
+        for field, does in CHOICES.items()
+        if (value := getattr(new, field)) != getattr(old, field)
+    ]
     if new.competing != old.competing:
         rivals = words.listing(f"“{table.column(new.outcome).level_name(value)}”" for value in new.competing)
         said.append(f"treated {rivals} as competing with the event" if rivals else "allowed for no competing event")

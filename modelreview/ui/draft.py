@@ -21,7 +21,7 @@ Draft = dict[str, Any]
 DESCRIPTIONS = (
     *("labels", "units", "value_labels", "steps", "patient", "arrows", "candidates"),
     *("table_one", "planned_subgroups"),
-    *("event_names", "group_names", "participants", "time_origin", "suppress_below"),
+    *("event_names", "group_names", "participants", "prevalence", "time_origin", "suppress_below"),
     *("selection", "sampling", "repeated", "row_is", "measured_later", "exposure_varies", "important_difference"),
     *("first_visit_is_baseline", "event_confirmed", "not_times", "not_competing"),
 )

@@ -7,6 +7,7 @@ from shown import text
 from wizard.screen import Screen
 
 from modelreview import Plan, ReviewError, review
+from modelreview.advice import Level
 from modelreview.checks.dispersion import Dispersion
 from modelreview.checks.positivity import Positivity
 from modelreview.report.paper import paper_blocks
@@ -70,6 +71,35 @@ def test_and_its_event_is_asked_for():
     screen = Screen().upload(data).ask("low", "smoke")
     screen.work.answer(family="poisson")
     assert screen.choose("Which value", "Light").work.analysis.review.fit.design.outcome.events == 59
+
+
+@pytest.mark.parametrize(("rows", "level"), [("group", Level.NOTE), ("patient", Level.FIX)])
+def test_a_changing_exposure_gets_advice_that_counts_can_follow(rows, level):
+    done = review(DOCTORS, RATES.but(exposure_varies=True, row_is=rows))
+    (found,) = (f for f in done.findings if f.rule == "follow_up_structure")
+    assert found.level is level and "Choose a follow-up time" not in found.do
+
+
+@pytest.mark.parametrize(
+    ("fields", "name"),
+    [
+        ({"measure": "risk_ratio"}, "prevalence ratio"),
+        ({"measure": "risk_difference"}, "prevalence difference"),
+        ({"family": "poisson"}, "prevalence ratio"),
+        ({}, "odds ratio"),
+    ],
+)
+def test_a_prevalence_changes_the_words_and_no_number(fields, name):
+    data, plan = frame("birth_weight").assign(w=lambda d: 1 + d["age"] % 3), LOW.but(weights="w", **fields)
+    as_risk, done = review(data, plan), review(data, plan.but(prevalence=True))
+    written = text(paper_blocks(done))
+    assert done.answer.effect.name == name and done.answer.estimates == as_risk.answer.estimates
+    assert "The weighted prevalence of low was" in written and "risk of low" not in written.lower()
+    assert "with t-based 95% confidence intervals" in written  # a survey's intervals use t, whatever the measure
+
+
+def test_there_is_no_prevalence_with_follow_up_or_among_cases_and_controls():
+    assert {LOW.but(prevalence=True, **f).risk_name for f in ({"time": "t"}, {"sampling": "case_control"})} == {"risk"}
 
 
 def test_the_paper_has_the_e_value_of_every_comparison():

@@ -27,23 +27,31 @@ def _blocks(view: View, risks: Risks | None) -> Blocks:
     if not risks.comparisons:
         return [Paragraph(f"Absolute risks are not shown, because {risks.obstacle}.", "quiet")]
     first, effect = risks.comparisons[0], view.review.fit.effect.name
-    low, high = _groups(view, first)
+    (low, high), share = _groups(view, first), view.plan.risk_name
     summary = sentences(
-        "" if view.plan.measure else f"{'An' if first.source == 'odds' else 'A'} {effect} is not a ratio of risks.",
-        f"The risk of {event_name(view.answer)}{_by(view, risks)} is {words.percent(first.at_high.estimate)} {high}, "
-        f"and {words.percent(first.at_low.estimate)} {low}.",
+        "" if view.plan.measure else f"{'An' if first.source == 'odds' else 'A'} {effect} is not a ratio of {share}s.",
+        f"The {share} of {event_name(view.answer)}{_by(view, risks)} is "
+        f"{words.percent(first.at_high.estimate)} {high}, and {words.percent(first.at_low.estimate)} {low}.",
         "We chose that time. You can name your own in step 2." if risks.horizon and not view.plan.horizon else "",
         "This assumes that patients were not sampled by outcome: in a case-control study, ignore it."
         if view.plan.sampling is None
         else "",
     )
-    return [Heading("Absolute risks", 3), Paragraph(summary), _grid(view, risks, "")]
+    return [Heading(words.capital(_absolute(view)), 3), Paragraph(summary), _grid(view, risks, "")]
+
+
+def _absolute(view: View) -> str:
+    return "absolute risks" if view.plan.risk_name == "risk" else f"{view.plan.risk_name}s"
 
 
 def _for_the_paper(view: View, risks: Risks) -> Iterator[Grid]:
     mean_time = ", and restricted mean survival" if view.plan.measure == "rmst_difference" else ""
     if _published(view, risks) and (view.plan.measure or risks.comparisons[1:]):
-        yield _grid(view, risks, f"Risk of {event_name(view.answer)}{_by(view, risks)}{mean_time}")
+        yield _grid(
+            view,
+            risks,
+            f"{words.capital(view.plan.risk_name)} of {event_name(view.answer)}{_by(view, risks)}{mean_time}",
+        )
 
 
 def _published(view: View, risks: Risks) -> tuple[Risk, ...]:
@@ -85,15 +93,15 @@ def _versus(view: View, risk: Risk) -> str:
 
 def _rows(view: View, risks: Risks, risk: Risk) -> Iterator[tuple[str, str, str]]:
     groups, by, decimals = _groups(view, risk), _by(view, risks), _decimals(risk)
-    versus = _versus(view, risk)
+    versus, title = _versus(view, risk), words.capital(view.plan.risk_name)
     for group, time in zip(groups, risk.mean_times, strict=False):
         assert risks.horizon
         name = f"Mean time free of the event up to {moment(view.naming, risks.horizon)} {group}"
         yield name, view.answer.value(time), view.answer.interval(time)
     for group, share in zip(groups, (risk.at_low, risk.at_high), strict=True):
-        yield f"Risk{by} {group}", *_figures(share, 100, decimals, "%")
-    yield f"Risk difference for {versus}", *_figures(risk.difference, 100, decimals, "percentage points")
-    yield f"Risk ratio for {versus}", *_figures(risk.ratio, 1, None)
+        yield f"{title}{by} {group}", *_figures(share, 100, decimals, "%")
+    yield f"{title} difference for {versus}", *_figures(risk.difference, 100, decimals, "percentage points")
+    yield f"{title} ratio for {versus}", *_figures(risk.ratio, 1, None)
 
 
 def _decimals(risk: Risk) -> int:
@@ -131,9 +139,9 @@ def _methods(view: View, risks: Risks) -> Iterator[str]:
     described = risks.comparisons if view.plan.measure else _published(view, risks)
     sources, population = {risk.source for risk in described}, _population(view)
     if "odds" in sources and _is_observed(view):
-        yield "Intervals for absolute risks, their difference and their ratio were by the delta method."
+        yield f"Intervals for {_absolute(view)}, their difference and their ratio were by the delta method."
     elif "odds" in sources:
-        yield f"Absolute risks were standardised to {population}, with intervals by the delta method."
+        yield f"{words.capital(_absolute(view))} were standardised to {population}, with intervals by the delta method."
     if not (sources and risks.horizon):
         return
     when, outcome = moment(view.naming, risks.horizon), view.design.outcome
@@ -166,7 +174,7 @@ def _in_each_group(view: View, risks: Risks, risk: Risk, *, mean_time: bool = Fa
         what = f"restricted mean survival up to {moment(view.naming, risks.horizon)}"
         at_low, at_high = map(view.answer.value, risk.mean_times)
     else:
-        what = f"risk of {event_name(view.answer)}{_by(view, risks)}"
+        what = f"{view.plan.risk_name} of {event_name(view.answer)}{_by(view, risks)}"
         at_low, at_high = (_figures(share, 100, _decimals(risk), "%")[0] for share in (risk.at_low, risk.at_high))
     return f"The {kind}{what} was {at_high} {high} and {at_low} {low}"
 
@@ -192,7 +200,7 @@ def _results(view: View, risks: Risks) -> Iterator[str]:
             yield f"{_in_each_group(view, risks, risk)}{beside}."
         elif interval:
             versus = f" for {_versus(view, risk)}" if risks.comparisons[1:] else ""
-            yield f"The risk {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}{cited})."
+            yield f"The {view.plan.risk_name} {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}{cited})."
 
 
 PRESENTATION = Presentation(

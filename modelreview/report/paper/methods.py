@@ -7,6 +7,7 @@ from itertools import chain
 from modelreview import words
 from modelreview.advice import Level
 from modelreview.advice.finding import TOPICS
+from modelreview.model.estimator import symmetric_intervals
 from modelreview.model.outcome import Survival
 from modelreview.model.planned import Aliases
 from modelreview.report.answer.estimates import adjusted_for, is_adjusted
@@ -131,7 +132,8 @@ def _inference(review: Review) -> Iterator[str]:
     fit, effects = review.fit, review.answer.effect.plural
     if is_adjusted(review):
         effects = f"unadjusted and adjusted {effects}, from the same observations,"
-    kind = "Wald" if review.cohort.plan.measure else fit.estimator.interval_methods(review.evidence.fit)
+    one = review.evidence.fit
+    kind = symmetric_intervals(one.df) if review.cohort.plan.measure else fit.estimator.interval_methods(one)
     yield f"We report {effects} with {kind} 95% confidence intervals (CI) and two-sided p-values."
     if (
         review.cohort.plan.measure
@@ -139,7 +141,7 @@ def _inference(review: Review) -> Iterator[str]:
         and not is_at_horizon(review.answer)
     ):
         yield f"Any overall test, or test of interaction, was on the scale of the {fit.effect.name}."
-    yield from fit.estimator.error_methods(review.evidence.fit)
+    yield from fit.estimator.error_methods(one)
 
 
 def _checking(view: View) -> Iterator[str]:

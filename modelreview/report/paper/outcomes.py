@@ -142,9 +142,14 @@ class ObservedRisks(Observed):
         plan = review.cohort.plan
         self.is_weighted = plan.weights is not None
         self.headers = (f"Events/{'total' if HeadCount(review).are_patients else 'observations'} (%)",)
-        is_risk = plan.sampling in ("trial", "cohort") and HeadCount(review).are_patients
+        is_named = plan.sampling in ("trial", "cohort") or plan.prevalence
+        is_risk = is_named and HeadCount(review).are_patients
         kind = (
-            "risk of" if is_risk else "proportion with" if plan.repeated is not True else "share of observations with"
+            f"{plan.risk_name} of"
+            if is_risk
+            else "proportion with"
+            if plan.repeated is not True
+            else "share of observations with"
         )
         self.subject = f"The {'weighted ' if self.is_weighted else ''}{kind} {self.event} was"
         self.note = "Counts are unweighted, and percentages use the sampling weights." if self.is_weighted else ""

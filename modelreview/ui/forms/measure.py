@@ -22,8 +22,8 @@ QUESTIONS = {
 }
 QUESTIONS_SUIT = ["For causes and mechanisms: a cause-specific hazard ratio", "For prognosis: a Fine-Gray ratio"]
 MEASURES: dict[Measure, tuple[str, str]] = {
-    "risk_difference": ("A difference in risk", "Such as 8 fewer patients in every 100"),
-    "risk_ratio": ("A ratio of risks", "Such as half the risk"),
+    "risk_difference": ("A difference in {}", "Such as 8 fewer patients in every 100"),
+    "risk_ratio": ("A ratio of {}s", "Such as half as many"),
     "rmst_difference": ("Time gained or lost", "Such as 2 more months free of the event (restricted mean survival)"),
 }
 
@@ -61,8 +61,19 @@ def ask_competing(work: Work) -> None:
 def invite(work: Work) -> None:
     model, plan = outcome.family(work), work.analysis.cohort.plan
     if model and not plan.picked_by_outcome and (_measures(work, model) or "horizon" in model.options):
-        title = "Risks, and the time at which to give them" if plan.time else "Give the answer as a risk"
+        title = (
+            "Risks, and the time at which to give them" if plan.time else "Give the answer as a risk or a prevalence"
+        )
         widgets.folded(title, "measure", lambda: _ask(work, model), expanded=bool(plan.measure or plan.horizon))
+
+
+def ask_prevalence(work: Work) -> None:
+    """Of an outcome that is yes or no. It changes only words."""
+    if work.analysis.cohort.plan.can_give_prevalence:
+        widgets.planned(work, "prevalence").switch(
+            "The outcome was already present when people were seen, so call it a prevalence",
+            help=text.explain("prevalence"),
+        )
 
 
 def _design(work: Work, model: Estimator) -> Design | None:
@@ -91,11 +102,12 @@ def _ask(work: Work, model: Estimator) -> None:
         elif not all(design.variables[name].groups for name in plan.exposures):
             measures = []
             text.say("For a risk to be the answer itself, the exposure must be groups and not an amount.", "quiet")
+    ask_prevalence(work)
     if measures:
         ratio = "As the model gives it"
         widgets.Field("measure", plan.measure, store).choose(
             "How should the answer be given?",
-            {None: ratio} | {measure: MEASURES[measure][0] for measure in measures},
+            {None: ratio} | {measure: MEASURES[measure][0].format(plan.risk_name) for measure in measures},
             captions=[f"The {model.effect.name}", *(MEASURES[measure][1] for measure in measures)],
             help=text.explain("standardised risk", *(["restricted mean survival"] if is_timed else [])),
         )

@@ -7,7 +7,7 @@ from modelreview.decisions import Value
 from modelreview.report.paper.outcomes import MOST_IN_TEXT
 from modelreview.report.paper.table_one import characteristics
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import levels, options
+from modelreview.ui.forms import levels, measure, options
 from modelreview.ui.work import Work
 
 SMALL_COUNTS = {None: "Show every count", 5: "Withhold counts below 5", 10: "Withhold counts below 10"}
@@ -30,6 +30,7 @@ def _lacks_words(work: Work) -> bool:
     return (
         has_codes
         or bool(_events(work) and not naming.is_event_named)
+        or bool(_events(work) and cohort.plan.sampling == "survey" and cohort.plan.risk_name == "risk")
         or bool(cohort.plan.time and not naming.time_unit)
     )
 
@@ -55,7 +56,7 @@ def _words(work: Work) -> None:
     with st.container(horizontal=True):
         outcome = cohort.table.column(plan.outcome)
         for level in _events(work):
-            question = f"The risk of what? ({outcome.label} is {outcome.level_name(level)})"
+            question = f"The {plan.risk_name} of what? ({outcome.label} is {outcome.level_name(level)})"
             _name(work, "event_names", plan.outcome, level).write(question, placeholder=naming.status(level), width=300)
         for name, level in _groups(work):
             column = cohort.table.column(name)
@@ -71,6 +72,8 @@ def _words(work: Work) -> None:
             )
         if plan.time:
             _typed(work, "time_origin").write("Follow-up began at", help="Such as diagnosis, or surgery.", width=250)
+    if _events(work) or plan.trials:
+        measure.ask_prevalence(work)
     widgets.folded("Names and units of the columns", "paper_names", lambda: options.ask_names(work))
 
 
