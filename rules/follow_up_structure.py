@@ -58,7 +58,7 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
     is_followed = changing or (plan.entry and plan.row_is == "interval" and not plan.patient)
     is_explained = any(isinstance(sign, WaitForExposure | StartAndStop) for sign in structure.signs)
     is_open = plan.exposure_varies and not (is_followed or is_explained)
-    if is_open and isinstance(outcome, Count) and plan.time and (plan.row_is == "group" or plan.repeated):
+    if is_open and isinstance(outcome, Count) and plan.time and _may_be_divided(answer):
         yield _time_by_exposure(answer)
     elif is_open:
         yield Finding(
@@ -73,16 +73,26 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
         )
 
 
+def _may_be_divided(answer: Answer) -> bool:
+    """Whether a patient's time can lie under more than one exposure."""
+    plan, cohort = answer.plan, answer.cohort
+    if plan.row_is == "group" or not (plan.patient and plan.exposures):
+        return plan.row_is == "group" or bool(plan.repeated)
+    return bool(cohort.cells(plan.exposures[0]).groupby(cohort.cells(plan.patient), observed=True).nunique().max() > 1)
+
+
 def _time_by_exposure(answer: Answer) -> Finding:
     """Rows of events and person-time can divide a patient's time between exposures. Only their maker knows."""
     return Finding(
         Level.NOTE,
         "Time must be counted under the exposure of the moment",
         "You said that the exposure can change. These rows allow for that if each patient's time was divided at the "
-        f"change, and not if all of it went to the group in which the patient ended. {IMMORTAL_TIME}",
+        "change. If all of it went to the group in which the patient ended, the event looks rarer there than it is "
+        "(immortal time bias).",
         "The rows cannot show how they were made.",
         "Check that the time before each change was counted under the earlier exposure. If not, tabulate it again.",
         "Events and person-time were classified by the exposure at the time [confirm this].",
+        doubt="We assumed that time was counted under the exposure of the moment. Check how the rows were made.",
         variables=answer.plan.exposures,
     )
 

@@ -78,6 +78,14 @@ def test_a_changing_exposure_gets_advice_that_counts_can_follow(rows, level):
     done = review(DOCTORS, RATES.but(exposure_varies=True, row_is=rows))
     (found,) = (f for f in done.findings if f.rule == "follow_up_structure")
     assert found.level is level and "Choose a follow-up time" not in found.do
+    assert ("exposure of the moment" in done.verdict.text) == (level is Level.NOTE)
+
+
+@pytest.mark.parametrize(("ids", "level"), [([*range(5)] * 2, Level.NOTE), ([1, 1, 2, 2, 2, 3, 3, 4, 4, 4], Level.FIX)])
+def test_time_was_not_divided_if_no_patient_has_both_exposures(ids, level):
+    plan = RATES.but(exposure_varies=True, row_is="visit", repeated=True, patient="id")
+    found = [f.level for f in review(DOCTORS.assign(id=ids), plan).findings if f.rule == "follow_up_structure"]
+    assert found == [level]
 
 
 @pytest.mark.parametrize(
