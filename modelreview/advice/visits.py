@@ -5,7 +5,7 @@ from typing import Any
 from modelreview.advice.finding import Remedy
 from modelreview.cohort import Cohort, is_categorical
 from modelreview.decisions import BaselineVisit
-from modelreview.structure.visits import Visits
+from modelreview.structure.visits import Visits, in_order_of_time
 from modelreview.worksheet.values import as_planned
 
 
@@ -65,8 +65,8 @@ def at_each_visit(cohort: Cohort, visits: Visits) -> Remedy:
 
 
 def _as_categories(cohort: Cohort, visits: Visits) -> dict[str, Any]:
-    """Named visits keep the file's order, or week 12 would come before week 4."""
+    """Named visits keep their order in time, or week 12 would come before week 4."""
     plan, name = cohort.plan, visits.column
     if cohort.table.column(name).kind == "text" and name not in plan.order:
-        return {"order": plan.order | {name: tuple(cohort.table.frame[name].dropna().unique().tolist())}}
+        return {"order": plan.order | {name: tuple(in_order_of_time(cohort, visits))}}
     return {} if is_categorical(cohort.table, plan, name) else {"categorical": (*plan.categorical, name)}

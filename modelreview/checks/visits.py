@@ -13,6 +13,7 @@ from modelreview.model.design import Design
 from modelreview.model.estimands import Conditional
 from modelreview.model.outcome import Binary, Continuous, Count
 from modelreview.structure import Structure
+from modelreview.structure.visits import in_order_of_time
 
 KEY = "visits"
 
@@ -42,9 +43,7 @@ def measure(analysis: Analysis, structure: Structure) -> ByVisit | None:
     if not isinstance(design.outcome, Continuous | Binary | Count) or cohort.identifies(name):
         return None
     column, cells = cohort.table.column(name), design.cells(name)
-    levels = cells.dropna().unique().tolist()  # names have no order but the file's, unless one is stated
-    if column.kind == "number" or name in plan.order:
-        levels = column.in_order(sorted(levels)) if name in plan.order else sorted(levels)
+    levels = [level for level in in_order_of_time(cohort, found) if (cells == level).any()]
     if len(levels) < 2:
         return None
     estimates, p = _effects(analysis, exposure, name)

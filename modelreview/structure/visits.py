@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelreview.cohort import Cohort
+from modelreview.decisions import VisitsToRows
+from modelreview.frozen import Value
 from modelreview.structure.follow_up import NEARLY_ALL
 from modelreview.structure.row_groups import SLIPS, RowGroups
 from modelreview.structure.study_file import StudyFile
@@ -37,8 +40,23 @@ def find_visits(file: StudyFile) -> Visits | None:
     name = next((name for name in schedules if name in plan.predictors), schedules[0])
     # Visits that the user has chosen among, or has given an effect each, were thought about.
     by_arm = [name for pair in plan.interactions if set(pair) & set(plan.exposures) for name in pair]
-    is_open = plan.sampling == "trial" and not set(schedules) & set(plan.lineage(*plan.selectors, *by_arm))
+    after_baseline = [d.visit for d in plan.decisions if isinstance(d, VisitsToRows) and d.baseline and d.is_applied]
+    settled = {*plan.lineage(*plan.selectors, *by_arm), *after_baseline}
+    is_open = plan.sampling == "trial" and settled.isdisjoint(schedules)
     return Visits(name, file.patient, file.groups(name).labelled, _first_row(file, name, ids) if is_open else None)
+
+
+def in_order_of_time(cohort: Cohort, visits: Visits) -> list[Value]:
+    """Unless an order is stated, names have that of most patients' rows. Any one patient may have missed a visit."""
+    column, cells = cohort.table.column(visits.column), cohort.table.frame[visits.column]
+    levels = cells.dropna().unique().tolist()
+    if column.kind == "number" or column.order:
+        return column.in_order(sorted(levels))
+    patients = cohort.table.frame[visits.patient]
+    rows = cells.index.to_series().groupby([patients, cells], observed=True).min()
+    places = rows.unstack().reindex(columns=levels).to_numpy(float)  # (patients, visits)
+    later = np.array([np.count_nonzero(own[:, None] > places, axis=0) for own in places.T])
+    return [levels[place] for place in np.argsort((later > later.T).sum(axis=1), kind="stable")]
 
 
 def _first_row(file: StudyFile, name: str, ids: RowGroups) -> int | None:

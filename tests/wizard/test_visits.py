@@ -1,10 +1,14 @@
 """The user describes rows that repeat, and the model follows."""
 
-from clustered_studies import hospital_trial, pressure_trial
+import pytest
+from clustered_studies import MIXED, hospital_trial, pressure_trial
+from layouts import STACK, wide
 from shared_studies import found
 from wizard.screen import Screen
 
 from modelreview import review, secondary
+from modelreview.checks.visits import ByVisit
+from modelreview.structure import Structure
 from modelreview.ui import steps
 
 
@@ -70,3 +74,22 @@ def test_a_secondary_outcome_has_its_own_baseline():
     whole = screen.go_to(steps.QUESTION).set("selectbox", "Outcome", "dbp").work.whole
     assert set(secondary.plan_at(whole, 1).current().covariates) == {"age", "week", "baseline dbp"}
     assert set(whole.current().covariates) == {"age", "week", "baseline sbp"}
+
+
+def named_visits():
+    return pressure_trial().assign(week=lambda d: d["week"].map({0: "start", 4: "week 4", 8: "month 2", 12: "end"}))
+
+
+@pytest.mark.parametrize("has_a_row", [True, False])
+def test_named_visits_keep_their_order_though_the_first_patient_missed_one(has_a_row):
+    data = named_visits().assign(sbp=lambda d: d["sbp"].mask(d.index == 1))
+    screen = described(data if has_a_row else data.dropna())
+    in_time = ("start", "week 4", "month 2", "end")
+    assert tuple(visit.name for visit in screen.work.analysis.review.evidence.get(ByVisit).visits) == in_time
+    assert screen.choose("Which answer", "The effect for each").work.plan.order == {"week": in_time}
+
+
+def test_a_baseline_that_kept_its_column_is_not_asked_for_again():
+    for is_kept in (True, False):
+        plan = MIXED.but(decisions=[STACK.but(baseline=is_kept)])
+        assert (review(wide(), plan).evidence.get(Structure).visits.first_row is None) == is_kept
