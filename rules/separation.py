@@ -23,6 +23,8 @@ from modelreview.cohort.sizes import noun_of
 TOPIC = "separation"
 TITLE = "Perfect prediction"
 
+MOST_CELLS = 4  # whose counts a card gives, for each variable
+
 
 def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
     if not separation.terms:
@@ -87,7 +89,7 @@ def _counts(term: SeparatedTerm, answer: Answer) -> str:
     if answer.plan.matched:
         labels = answer.labels(term.variables)
         return f"Wherever a matched set differs in {labels}, the event falls on the same side of it."
-    if graded := sorted((cell for cell in term.cells if cell.grades), key=lambda cell: len(cell.grades))[:4]:
+    if graded := sorted((cell for cell in term.cells if cell.grades), key=lambda cell: len(cell.grades))[:MOST_CELLS]:
         ends = (" to ".join(dict.fromkeys([cell.grades[0], cell.grades[-1]])) for cell in graded)
         spans = (f"{e} in the {words.count(c.rows, 'row')} where {c.name}" for e, c in zip(ends, graded, strict=True))
         return f"{words.capital(answer.outcome)} is {'; '.join(spans)}."
@@ -96,8 +98,14 @@ def _counts(term: SeparatedTerm, answer: Answer) -> str:
             f"{answer.labels(term.variables)} runs from {term.ranges[0]} without the event, and {term.ranges[1]} with "
             "it."
         )
-    cells = sorted(term.cells, key=lambda cell: (cell.events not in (0, cell.rows), cell.rows))[:4]
-    counts = (
-        f"{words.count(c.events, 'event')} in {words.count(c.rows, noun_of(answer.plan))} where {c.name}" for c in cells
-    )
+    cells = sorted(term.cells, key=lambda cell: (not cell.is_one_sided, cell.rows))
+    # Of a few groups, all are shown for comparison. Of many, an ordinary one would pass for part of the fault.
+    if len(cells) > MOST_CELLS:
+        cells = [cell for cell in cells if cell.is_one_sided] or cells
+    counts = [
+        f"{words.count(c.events, 'event')} in {words.count(c.rows, noun_of(answer.plan))} where {c.name}"
+        for c in cells[:MOST_CELLS]
+    ]
+    if more := sum(cell.is_one_sided for cell in cells[MOST_CELLS:]):
+        counts.append(f"and {words.count(more, 'more such group')}")
     return f"The data have {'; '.join(counts)}." if cells else ""

@@ -21,6 +21,10 @@ class Cell:
     events: int
     grades: tuple[str, ...] = ()  # of an ordered outcome, those that these rows have
 
+    @property
+    def is_one_sided(self) -> bool:
+        return self.events in (0, self.rows)
+
 
 @dataclass(frozen=True)
 class SeparatedTerm:

@@ -137,6 +137,13 @@ def test_an_empty_cell_is_separation_in_every_family(family):
     assert found(result, "influential_rows").level == "unchecked"
 
 
+def test_of_many_categories_only_the_separated_are_named():
+    events = {"a": 5, "b": 0, "c": 12, "d": 6, "e": 7}
+    data = pd.DataFrame([{"job": job, "died": int(row < n)} for job, n in events.items() for row in range(12)])
+    saw = found(review(data, Plan(outcome="died", exposures=["job"])), "separation").saw
+    assert "have 0 events in 12 rows where job is b; 12 events in 12 rows where job is c. " in saw
+
+
 def test_separation_by_a_sum_of_two_numbers_is_found_and_a_near_miss_is_not():
     data, plan = line(60)
     data["y"] = (data["x"] + 2 * data["z"] > 10).astype(int)
