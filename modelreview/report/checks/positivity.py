@@ -113,7 +113,9 @@ def _results(view: View, positivity: Positivity) -> Iterator[str]:
     if view.design.weighting:
         balance = positivity.weights(view.plan.adjustment).balance
         before, after = (words.fixed(max(getattr(b, when) for b in balance), 2) for when in ("before", "after"))
-        yield f"Weighting took the largest standardised difference from {before} to {after}{view.see('balance')}."
+        # Table 1 has recorded values alone, so its differences can be others.
+        lead = "In the first imputed data set, weighting" if view.review.cohort.imputed else "Weighting"
+        yield f"{lead} took the largest standardised difference from {before} to {after}{view.see('balance')}."
         yield f"The effective sample sizes were {_effective(view, positivity)}."
 
 

@@ -70,4 +70,4 @@ def _left_out(cohort: Cohort) -> Blocks:
         "If those left out differ from those included, the answer may not apply to them. A standardised difference "
         f"beyond about {NOTABLE_DIFFERENCE} either way is worth a thought, though small groups show one by chance."
     )
-    return [Grid("Patients included, against those left out for missing values", headers, rows, note)]
+    return [Grid("Those analysed, against those left out for missing values", headers, rows, note)]
