@@ -5,7 +5,9 @@ from shared_studies import BIRTHS, frame
 
 from modelreview import ReviewError, review
 from modelreview.decisions import Merge, Restriction, RowDecision
+from modelreview.report.paper import paper_blocks
 from modelreview.report.prediction import external_blocks, validate_external
+from modelreview.report.writers.html import to_html
 
 EXPECTED = reference("validation")
 
@@ -98,3 +100,21 @@ def test_refusals_name_the_difference(change, message):
 def test_only_a_prediction_model_is_validated():
     with pytest.raises(ReviewError, match="purpose to prediction"):
         validate_external(review(frame("birthwt"), BIRTHS), frame("birthwt"))
+
+
+def test_a_fault_in_the_second_file_is_a_limitation():
+    reviewed = predicting("linear")
+    for shift, is_said in {300: True, 0: False}.items():
+        found = as_if_new(validate_external(reviewed, rows_of("linear").eval(f"bwt = bwt + {shift}")))
+        paper = to_html(paper_blocks(reviewed, external=found), "")
+        assert ("second data set the predictions were too low on the whole" in paper) == is_said
+
+
+def test_the_paper_prints_no_remark_beside_the_second_file():
+    data = rows_of("linear").assign(ui=lambda d: d.ui.map({0: "calm", 1: "irritable"}))
+    data.loc[4, "ui"] = "ask the midwife"
+    reviewed = predicting("linear", data[::2], covariates=["lwt", "ui"], categorical=[])
+    found = as_if_new(validate_external(reviewed, data[1::2]))
+    paper = to_html(paper_blocks(reviewed, external=found), "")
+    assert "ui: rare value 1" in paper and "midwife" not in paper
+    assert "midwife" in to_html(external_blocks(found, public=False), "")

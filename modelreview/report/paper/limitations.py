@@ -7,7 +7,7 @@ from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.prose import paragraphs
 from modelreview.report.paper.standing import declared
 from modelreview.report.paper.units import rows_are_patients
-from modelreview.report.prediction import External
+from modelreview.report.prediction import External, miscalibration
 from modelreview.report.presentation import Passage, written_in
 from modelreview.report.view import View
 
@@ -38,6 +38,8 @@ def _of_the_design(view: View, external: External | None) -> Iterator[str]:
     if plan.purpose == "prediction":
         if not (external and external.is_external):
             yield "The model was validated only internally, and needs testing in other patients before it is used."
+        elif faults := miscalibration(external):
+            yield f"In the second data set the predictions were {faults}, so the model needs updating for use there."
     elif plan.purpose == "exploration":
         yield "The analysis was exploratory, so some associations may have arisen by chance."
     elif plan.sampling != "trial":

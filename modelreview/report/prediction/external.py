@@ -1,5 +1,6 @@
 """The frozen model in a second file."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from modelreview import words
 from modelreview.advice.suspects import grounds, said, seems, serials_seen, unfilled_seen
 from modelreview.checks.data import SuspectCells
+from modelreview.cohort.remarks import stand_ins
 from modelreview.errors import CannotCheck, ReviewError
 from modelreview.model.design import Design
 from modelreview.model.terms import Variable
@@ -65,7 +67,7 @@ def external_blocks(external: External, *, public: bool = True) -> list[Block]:
         Bullets(_accounts(external, public)),
         Grid("Performance of the frozen model", headers, rows, key="performance"),
         *_figure(external),
-        _comparison(external),
+        _comparison(external, public),
     ]
 
 
@@ -76,6 +78,24 @@ def doubted_labels(external: External) -> str:
     names += [form.column for form in check.unfilled if form.by_status]
     names += [check.serials.column] if check.serials else []
     return words.listing(cohort.table.column(name).phrase for name in dict.fromkeys(names))
+
+
+def miscalibration(external: External) -> str:
+    """What the predictions are in the second file, where an interval rules out the ideal. Otherwise nothing."""
+    shift, slope = external.measures["shift"], external.measures["slope"]
+    has_risks = not external.equation.design.cohort.plan.picked_by_outcome
+    faults = {
+        "too low on the whole": shift.ci_low > 0 and has_risks,
+        "too high on the whole": shift.ci_high < 0 and has_risks,
+        "too extreme": slope.ci_high < 1,
+        "too close to the average": slope.ci_low > 1,
+    }
+    return words.listing(fault for fault, seen in faults.items() if seen)
+
+
+def external_verdict(external: External) -> Callout:
+    """For the author, beside the verdict, which rests on the first file alone."""
+    return _conclusion(external) if external.is_external else _overlap(external, public=False)
 
 
 def _overlap(external: External, public: bool) -> Callout:
@@ -124,21 +144,14 @@ def _conclusion(external: External) -> Callout:
         )
     else:
         text += f"Its follow-up is too short to observe the {quantity(equation)}."
-    shift, slope = measures["shift"], measures["slope"]
-    faults = {
-        "too low on the whole": shift.ci_low > 0 and has_risks,
-        "too high on the whole": shift.ci_high < 0 and has_risks,
-        "too extreme": slope.ci_high < 1,
-        "too close to the average": slope.ci_low > 1,
-    }
     if doubted := doubted_labels(external):
         text += " Wrong values distort these figures. Correct or blank them in that file, and add it again."
         return Callout(f"The second file has doubtful values of {doubted}", text, "caution")
-    if found := [fault for fault, seen in faults.items() if seen]:
+    if faults := miscalibration(external):
         advice = " Check that both files use the same units and definitions. If so, the model needs updating here."
-        return Callout(f"The frozen model's predictions are {words.listing(found)}", text + advice, "caution")
+        return Callout(f"The frozen model's predictions are {faults}", text + advice, "caution")
     count, counted = external.design.outcome.effective_size
-    if count < THIN or not np.isfinite(slope.ci_low):
+    if count < THIN or not np.isfinite(measures["slope"].ci_low):
         text += f" With {words.count(count, counted)}, a real fault could be missed."
         return Callout("The second file is too small to judge the frozen model's calibration", text, "neutral")
     return Callout("No overall shift or wrong slope was detected in the frozen model", text, "good")
@@ -181,20 +194,21 @@ def _figure(external: External) -> list[Block]:
     ]
 
 
-def _comparison(external: External) -> Grid:
+def _comparison(external: External, public: bool) -> Grid:
     designs = external.equation.design, external.design
     variables = [
         variable
         for name, variable in external.design.variables.items()
         if not any(design.cohort.identifies(name, as_amount=variable.is_continuous) for design in designs)
     ]
-    pairs = zip(*(_summary(design, variables) for design in designs), strict=True)
+    masks = stand_ins(external.equation.design.cohort) if public else {}
+    pairs = zip(*(_summary(design, variables, masks) for design in designs), strict=True)
     rows = tuple((name, first, second) for (name, first), (_, second) in pairs)
     note = "Numbers are given as median (lower to upper quartile)."
     return Grid("The patients in the two files", ("", "First file", "Second file"), rows, note)
 
 
-def _summary(design: Design, variables: list[Variable]) -> list[tuple[str, str]]:
+def _summary(design: Design, variables: list[Variable], masks: Mapping[str, str]) -> list[tuple[str, str]]:
     def middle(values: np.ndarray) -> str:
         return "{} ({} to {})".format(*map(words.number, np.quantile(values, [0.5, 0.25, 0.75])))
 
@@ -217,5 +231,7 @@ def _summary(design: Design, variables: list[Variable]) -> list[tuple[str, str]]
         if variable.is_continuous:
             lines.append((variable.column.title, middle(values)))
         members = {level: values == level for level in variable.groups}
-        lines += [(f"{variable.label}: {variable.show(at)}", share(members[at], *members.values())) for at in members]
+        for level, rows in members.items():
+            name = variable.show(level)
+            lines.append((f"{variable.label}: {masks.get(name, name)}", share(rows, *members.values())))
     return lines

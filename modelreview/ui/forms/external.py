@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from modelreview.errors import ReviewError
-from modelreview.report.prediction import External, external_blocks, validate_external
+from modelreview.report.prediction import External, external_blocks, external_verdict, validate_external
 from modelreview.tables import Table
 from modelreview.ui import blocks, session, text, widgets
 from modelreview.ui.work import Work
@@ -48,6 +48,11 @@ def result(work: Work) -> External | None:
         with suppress(ReviewError):
             return _validated(work, work.second_file)
     return None
+
+
+def recall(work: Work) -> None:
+    if external := result(work):
+        blocks.draw(work, [external_verdict(external)], "second file")
 
 
 def _uploader(work: Work) -> None:
