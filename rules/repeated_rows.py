@@ -13,6 +13,7 @@ Sources:
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level
@@ -152,7 +153,14 @@ def _patients(grouping: Grouping, independence: Independence, structure: Structu
         f"There are {rows:,} rows but only {grouping.groups:,} different values of {label}, with up to "
         f"{grouping.most_rows:,} rows each."
     )
-    if grouping.stated:
+    remedies = [cluster_by(answer, grouping.column, is_patient=True)]
+    if plan.repeated is False and not is_certain and not grouping.stated:
+        title, condition = f"{label} repeats, as a patient's ID or a centre's would", "Either way, allow"
+        remedies = [
+            replace(remedies[0], label=f"They are patients: allow for rows that share {label}"),
+            replace(cluster_by(answer, grouping.column), label=f"They are groups of patients: allow for {label}"),
+        ]
+    elif grouping.stated:
         title, condition = "Some patients have several rows", "Allow"
     elif is_pairing:
         title, condition = f"{label} seems to pair the rows", "If it identifies patients or pairs, allow"
@@ -167,13 +175,13 @@ def _patients(grouping: Grouping, independence: Independence, structure: Structu
         title,
         f"{said}{saw} {assumes}",
         answer.says(refit, level),
-        f"{condition} for the rows that share it. They then count for what they add, and not as further patients.",
+        f"{condition} for the rows that share it. They then count only for what they add.",
         f"With standard errors clustered by {label}, {answer.reported(refit)}.",
         limitation=UNCLUSTERED,
         details=_likeness(grouping),
         variables=(grouping.column,),
         refits=(refit,),
-        remedies=(cluster_by(answer, grouping.column, is_patient=True),),
+        remedies=tuple(remedies),
         doubted=answer.in_doubt(refit) if believed and not level.is_alarm else None,
         resolved=ClusteredBy(grouping.column) if level.is_alarm else None,
     )

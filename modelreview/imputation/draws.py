@@ -34,7 +34,7 @@ def donors(known: Floats, wanted: Floats, rng: np.random.Generator) -> Ints:
 
     The known rows are themselves a sample. Tables that all drew on the same donors would agree too well.
     """
-    pool = rng.integers(known.shape[1], size=known.shape[1])
+    pool: Ints = rng.integers(known.shape[1], size=(known.shape[1],))
     count = min(DONORS, len(pool))
     choice = rng.integers(count, size=wanted.shape[1])
     if len(known) > 1:

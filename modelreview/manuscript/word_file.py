@@ -54,7 +54,7 @@ def manuscript_of(document: Document, data: bytes) -> Manuscript:
 
 def _notes(document: Document) -> dict[tuple[str, str], Any]:
     """Each footnote and endnote, under the tag and the ID of its mark."""
-    found = {}
+    found: dict[tuple[str, str], Any] = {}
     for link in document.part.rels.values():
         if link.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES) and not link.is_external:
             try:

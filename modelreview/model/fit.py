@@ -316,8 +316,8 @@ def fit_model(model: Model, near: Fit | None = None) -> Fit:
         unbounded = np.zeros((len(params), 0)) if settled else estimator.unbounded(basis.columns, solution)
         # From a warm start, a runaway solver could pass for separation.
         if solution.converged or solution.levelled or (start is None and unbounded.shape[1]):
-            known = solution.information
-            information = likelihood.information(basis.columns) if known is None else known
+            if (information := solution.information) is None:
+                information = likelihood.information(basis.columns)
             fit_type = estimator.fit_type or Fit
             return fit_type(model, basis, params, likelihood, information, unbounded, solution.library)
     raise NotConverged

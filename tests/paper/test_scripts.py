@@ -52,6 +52,16 @@ VARIANTS = {
     "cox, strata, robust": ("lung_cancer", {"covariates": ["age"], "strata": ["ph.ecog"], "errors": "robust"}),
     "cox, clustered": ("lung_cancer", {"cluster": "inst"}),
     "ordinal": ("stroke", {"transforms": {"age": "spline"}}),
+    "ordinal, curved exposure": (
+        "birth_weight",
+        {
+            "outcome": "ftv",
+            "family": "ordinal",
+            "exposures": ["lwt"],
+            "covariates": [],
+            "transforms": {"lwt": "spline"},
+        },
+    ),
     "ordinal, clustered": ("stroke", {"cluster": "age", "order": {"mRS": [6, 5, 4, 3, 2, 1, 0]}}),
     "ordinal, robust": ("stroke", {"errors": "robust"}),
     "matched": ("infertility", {"covariates": ["induced", "age"]}),

@@ -15,7 +15,6 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Mm, Pt, RGBColor
-from docx.table import Table
 from docx.text.paragraph import Paragraph
 
 from modelreview import words
@@ -149,7 +148,7 @@ def _table(document: Document, grid: Grid) -> None:
     _prose(document, grid.note, "Note")
 
 
-def _blank_row(table: Table, numeric: Iterable[bool], is_header: bool, is_last: bool, stays_with_next: bool) -> Any:
+def _blank_row(table: Any, numeric: Iterable[bool], is_header: bool, is_last: bool, stays_with_next: bool) -> Any:
     row = table.add_row()
     row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *([_xml("tblHeader")] if is_header else [])])
     for cell, right in zip(row.cells, numeric, strict=True):

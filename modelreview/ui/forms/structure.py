@@ -3,7 +3,7 @@
 import streamlit as st
 
 from modelreview.advice.denials import Denial, denials_of
-from modelreview.structure import Sign, read_structure
+from modelreview.structure import read_structure
 from modelreview.structure.endings import SwappedEvent
 from modelreview.ui import text, widgets
 from modelreview.ui.forms import recipes, sizes
@@ -11,7 +11,7 @@ from modelreview.ui.work import Work
 
 
 def show_signs(work: Work) -> None:
-    if _show(work, Sign):
+    if _show(work, object):
         text.say("We read this from the values alone. Step 7 says whether it changes your answer.", "quiet")
 
 
@@ -21,7 +21,7 @@ def query_event(work: Work) -> None:
         _show(work, SwappedEvent)
 
 
-def _show(work: Work, kind: type[Sign]) -> bool:
+def _show(work: Work, kind: type) -> bool:
     cohort = work.analysis.cohort
     structure = work.analysis.once("structure", lambda: read_structure(cohort), "Reading the file's structure…")
     signs = [sign for sign in structure.signs if isinstance(sign, kind)]
