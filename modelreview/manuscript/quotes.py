@@ -15,6 +15,7 @@ from modelreview.manuscript.typed import Typed, read_count, read_number
 Role = Literal["value", "low", "high", "sd", "n", "total", "percent", "p"]
 Statistic = Literal["estimate", "mean", "median", "count", "test"]
 
+USED = "\x00"
 _SIGN = r"(?:[-+] ?)?"
 _DIGITS = r"(?:[0-9]{1,3}(?:[,'][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[0-9]{1,15}(?:[.,][0-9]{1,15})?|\.[0-9]{1,15})"
 _ENDS = r"(?![0-9]|\.[0-9])"
@@ -91,6 +92,13 @@ _NAMED = re.compile(
     rf"(?:{labels.SCALE.pattern}|(?i:\b(?:mean|median)\b))(?:[^0-9.;()]{{0,60}}? (?:was|were|is|of)|[\])]?[ ,:=]*) ?"
     rf"(?P<value>{_FIRST})(?! ?%| ?(?:to|-) ?[0-9])"
 )
+_AMONG = r" (?:in|for|among|with|without|on) "
+_AGAINST = r"(?:vs\.?|versus|compared (?:with|to))"
+# Another group's value, which borrows the name of the one before: "… was 54 in men and 57 in women".
+_NEXT_GROUP = re.compile(
+    rf"{_UNIT}(?:(?P<group>{_AMONG}[^0-9.,;(){USED}]{{1,40}}?)(?:,|,? and|,? {_AGAINST})| {_AGAINST}) "
+    rf"(?P<value>{_FIRST})(?! ?%| ?(?:to|-) ?[0-9])(?(group)(?={_UNIT}{_AMONG}))"
+)
 _LONE_PERCENT = re.compile(rf"{_BEGINS}(?<!-){_PERCENT}(?![ -]?(?:{CONFIDENCE}|[Cc]onf|interval|level))")
 _ANY_NUMBER = re.compile(_FIRST)
 _NOT_A_QUANTITY = re.compile(r"(?i)(?:\b(?:per|tables?|figures?|model|stage|grade|day|week|visit|type)|[<>≤≥]) ?$")
@@ -106,7 +114,6 @@ _OPENING = re.compile(r"(?i)(?:in|on|at|by|after|using|with)\b[^,(]*,")  # "In t
 _CLOSING = re.compile(r"(?i)\W*(?:in|on|at) (?:the )?\w+ (?:analys|model|regression)")
 _REACH = 120  # characters: how far before its interval an estimate may stand
 _LONGEST_SENTENCE = 1000
-USED = "\x00"
 
 
 @dataclass(frozen=True)
@@ -382,7 +389,9 @@ class _Sentence:
                     self._take(match, "count")
         for match in _NAMED.finditer(self.left):
             if USED not in match[0] and (said := self._said(match.start("value"))):
-                self._take(match, said, match.start("value"))
+                end = self._take(match, said, match.start("value")).end
+                while other := _NEXT_GROUP.match(self.left, end):
+                    end = self._take(other, said, other.start("value")).end
         for match in _LONE_PERCENT.finditer(self.left):
             self._take(match, "count")
 

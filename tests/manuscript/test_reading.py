@@ -57,6 +57,20 @@ def test_an_interval_is_read_as_journals_print_it(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Mean weight was 3,235 g in smokers and 3,488 g in the others.", [3235, 3488]),
+        ("Median stay was 4.5 vs 6.0 days.", [4.5, 6]),
+        ("Mean age was 54.1 for A, 55.2 for B, and 56.3 for C.", [54.1, 55.2, 56.3]),
+        ("Mean age was 54.1 years and 12 in total were lost.", [54.1]),
+        ("Mean age was 54.1 in men, and 12 were lost.", [54.1]),
+    ],
+)
+def test_a_further_group_borrows_the_name_of_the_first(text, values):
+    assert numbers(read_text(text)) == [{"value": value} for value in values]
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("−361 g (95% CI −566 to −155; P = .001)", {"value": -361, "low": -566, "high": -155, "p": 0.001}),
