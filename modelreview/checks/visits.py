@@ -51,7 +51,7 @@ def measure(analysis: Analysis, structure: Structure) -> ByVisit | None:
         Visit(column.level_name(level), *_described(design, exposure, cells == level), tuple(estimates.get(level, ())))
         for level in levels
     )
-    times = tuple(levels) if column.kind == "number" and not column.value_labels else ()
+    times = tuple(map(float, levels)) if column.kind == "number" and not column.value_labels else ()
     return ByVisit(name, tuple(visits), times, p)
 
 

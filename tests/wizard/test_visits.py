@@ -89,6 +89,12 @@ def test_named_visits_keep_their_order_though_the_first_patient_missed_one(has_a
     assert screen.choose("Which answer", "The effect for each").work.plan.order == {"week": in_time}
 
 
+def test_the_order_that_comes_with_the_visits_is_no_change_of_the_users():
+    screen = described(named_visits()).go_to(steps.MODEL).go_to(steps.STUDY)
+    text = screen.choose("Which answer", "The effect for each").go_to(steps.MODEL).text
+    assert "added week to the model and added an interaction of arm with week, and" in text
+
+
 def test_a_baseline_that_kept_its_column_is_not_asked_for_again():
     for is_kept in (True, False):
         plan = MIXED.but(decisions=[STACK.but(baseline=is_kept)])
