@@ -24,7 +24,7 @@ TITLE = "A confounder that was not measured"
 def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     own = answer.of_coefficients if confounding.of_coefficient else answer
     first, strongest = confounding.e_values[0], confounding.strongest
-    if all(own.is_vacuous(each) for each in own.analysis.estimates if each.exists):
+    if all(answer.is_vacuous(each) for each in answer.estimates if each.exists):
         return
     saw = (
         f"To explain away {own.subject(first.which)}, a confounder that you did not measure would have to go with "

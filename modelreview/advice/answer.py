@@ -12,6 +12,7 @@ from modelreview.cohort.naming import Naming
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.effects import Effect
+from modelreview.model.estimands import Conditional
 from modelreview.model.fitted import Fitted
 from modelreview.model.variations import WithoutRows
 from modelreview.plan import Plan
@@ -105,7 +106,8 @@ class Answer:
         return f"the {self.quantity(which)}"
 
     def quantity(self, which: int = 0) -> str:
-        return self.analysis.estimand.name(self.analysis.fit, which)
+        estimand = Conditional(self.effect) if self.prints_coefficients else self.analysis.estimand
+        return estimand.name(self.analysis.fit, which)
 
     @property
     def unit(self) -> str | None:

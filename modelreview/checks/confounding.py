@@ -1,7 +1,7 @@
 """How strong an unmeasured confounder would have to be: VanderWeele and Ding's E-value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from modelreview.model.conditional_likelihood import Matched
 from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.effects import HAZARD_RATIO, RATE_RATIO, RISK_RATIO
-from modelreview.model.estimands import Conditional
+from modelreview.model.estimands import Conditional, Standardised
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Binary, Continuous, Survival
 from modelreview.model.variations import AdjustedBy, WithoutTerms
@@ -20,7 +20,7 @@ KEY = "confounding"
 RARE = 0.15  # below this risk, an odds or hazard ratio stands in for the risk ratio
 PER_SD = 0.91  # the log risk ratio for a difference of one standard deviation
 
-Conversion = Literal["none", "rare", "common odds", "common hazard", "standardised"]
+Conversion = Literal["none", "same risks", "rare", "common odds", "common hazard", "standardised"]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Benchmark:
 @dataclass(frozen=True)
 class Confounding:
     conversion: Conversion  # from the estimate to a risk ratio
-    of_coefficient: bool  # the answer is a difference in risk or in time, so the model's own ratio was used
+    of_coefficient: bool  # the answer is a difference in time, so the model's own ratio was used
     e_values: tuple[EValue, ...]
     strongest: Benchmark | None  # for the first of them
 
@@ -68,11 +68,7 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     if plan.purpose != "effect" or is_randomised:
         return None
     analysis.require_answer()
-    is_ratio = analysis.estimand.effect.is_ratio
-    of_coefficient = not (is_ratio or isinstance(analysis.estimand, Conditional))
-    if of_coefficient:
-        analysis = Analysis(analysis.fits, Conditional(fit.effect))
-    conversion = "none" if is_ratio and plan.measure else _conversion(fit)
+    analysis, conversion = _basis(analysis)
     outcome = design.outcome
     outcome_sd = math.sqrt(outcome.mean((outcome.y - outcome.mean(outcome.y)) ** 2) * design.size / (design.size - 1))
 
@@ -91,7 +87,19 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
         without = analysis.under(WithoutTerms(frozenset([name]))).estimates[which]
         move = converted(without.estimate) - converted(analysis.estimates[which].estimate)
         strongest = Benchmark(name, e_value(move)) if without.exists else None
-    return Confounding(conversion, of_coefficient, found, strongest)
+    return Confounding(conversion, plan.measure == "rmst_difference", found, strongest)
+
+
+def _basis(analysis: Analysis) -> tuple[Analysis, Conversion]:
+    """The estimates that come nearest to a risk ratio. Two risks have no difference just where their ratio is 1."""
+    estimand, fit = analysis.estimand, analysis.fit
+    if not isinstance(estimand, Standardised):
+        return analysis, _conversion(fit)
+    if estimand.measure == "risk_ratio":
+        return analysis, "none"
+    if estimand.measure == "risk_difference":
+        return Analysis(analysis.fits, replace(estimand, effect=RISK_RATIO, measure="risk_ratio")), "same risks"
+    return Analysis(analysis.fits, Conditional(fit.effect)), _conversion(fit)
 
 
 def _nearer_limit(estimate: Estimate) -> float:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from risk_studies import progression, veterans
 from scipy.special import expit
 from shared_studies import found, frame
 from shown import example, figures, text
@@ -110,6 +111,23 @@ def test_e_values_are_the_published_ones():
     assert [e_value(math.log(ratio)) for ratio in (3.9, 1.8, 1 / 1.8)] == pytest.approx([7.263, 3, 3], abs=1e-3)
     assert math.exp(as_log_risk_ratio(math.log(4), "common hazard")) == pytest.approx(0.75 / (1 - 0.5**0.5))
     assert math.exp(as_log_risk_ratio(math.log(4), "common odds")) == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    "study", [progression(horizon=120), (frame("birthwt"), BIRTHS.but(outcome="low"))], ids=["competing", "yes or no"]
+)
+def test_a_risk_difference_has_the_e_value_of_the_same_risks_ratio(study):
+    data, plan = study
+    (ratio,) = review(data, plan.but(measure="risk_ratio")).answer.estimates
+    difference = review(data, plan.but(measure="risk_difference"))
+    (own,), risk_ratio = difference.evidence.require(Confounding).e_values, math.exp(abs(ratio.estimate))
+    assert own.estimate == pytest.approx(risk_ratio + math.sqrt(risk_ratio * (risk_ratio - 1)))
+    assert "E-values, from the ratio of the risks" in text(paper_blocks(difference))
+
+
+def test_an_e_value_of_the_hazard_ratio_is_not_put_to_a_restricted_mean():
+    card = found(review(*veterans(measure="rmst_difference", sampling="cohort")), "confounding")
+    assert card.paper.startswith("The E-value of the hazard ratio for")
 
 
 def test_the_strongest_confounder_is_the_one_whose_loss_moves_the_answer_most():
