@@ -160,9 +160,10 @@ def _supplement(view: View, subgroups: Subgroups) -> Iterator[Block]:
 
 
 def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
+    what = "effect" if view.answer.compares_randomised_arms else "association"
     for planned, when in {True: "as planned in the protocol", False: "which was not planned"}.items():
         if names := [view.answer.label(each.column) for each in subgroups.divisions if each.planned == planned]:
-            yield f"We estimated the association within subgroups of {words.listing(names, len(names))}, {when}."
+            yield f"We estimated the {what} within subgroups of {words.listing(names, len(names))}, {when}."
     tested = sum(math.isfinite(each.interaction_p) for each in subgroups.divisions)
     if subgroups.in_one_model:
         test = " and given a Wald test" if tested else ""
