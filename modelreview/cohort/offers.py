@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from modelreview.errors import Offer, ReviewError
+from modelreview.plan import Plan
 from modelreview.reshaping.offers import Layout
 from modelreview.tables import Table
 
@@ -21,8 +22,14 @@ def refuse_pairs(table: Table, name: str) -> None:
         raise ReviewError(message, Offer("pair", {"column": name}))
 
 
-def for_a_date(name: str) -> tuple[Offer, ...]:
-    return Offer("year", {"date": name}), Offer("age", {"born": name}), Offer("interval", {"start": name})
+def for_a_date(name: str, plan: Plan) -> tuple[Offer, ...]:
+    usual = Offer("year", {"date": name}), Offer("age", {"born": name}), Offer("interval", {"start": name})
+    return (for_a_start(name, plan), *usual) if plan.time and name in plan.exposures else usual
+
+
+def for_a_start(name: str, plan: Plan) -> Offer:
+    """Where the column chosen as the exposure may say when it began."""
+    return Offer("later_exposure", {"began": name, "time": plan.time})
 
 
 def for_an_event_date(name: str, start: str | None = None) -> Offer:

@@ -195,7 +195,7 @@ def _variable(cohort: Cohort, cells: pd.Series) -> Variable:
         raise ReviewError(
             f"'{column.name}' holds dates, which cannot enter the model as they are. "
             "Use a column of numbers made from it, such as the year or the age.",
-            *offers.for_a_date(column.name),
+            *offers.for_a_date(column.name, plan),
         )
     if not is_categorical(cohort.table, plan, column.name):
         return number(column, cells, plan.transforms.get(column.name))

@@ -13,6 +13,9 @@ __all__ = ["RECIPES", "Filled", "Outline", "Question", "Unanswered", "fill"]
 RECIPES = {
     "follow_up": Recipe("Follow-up and status from dates", dates.follow_up, "Make follow-up from dates"),
     "first_event": Recipe("A status with a competing event", events.first_event, "Make it a competing event"),
+    "later_exposure": Recipe(
+        "An exposure that begins during follow-up", dates.later_exposure, "It says when the exposure began"
+    ),
     "age": Recipe("Age from two dates", dates.age, "Make an age"),
     "interval": Recipe("Time between two dates", dates.interval, "Make the time between dates"),
     "year": Recipe("Calendar year of a date", dates.year, "Make the calendar year"),

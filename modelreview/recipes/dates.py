@@ -66,7 +66,7 @@ def follow_up(form: Form) -> Outline:
     names = _event_names([form.label(name) for name in events]) if competes else ["Yes"]
     labels = {str(code): name for code, name in enumerate(["None" if competes else "No", *names])}
     rivals = tuple(map(float, range(2, len(names) + 1)))
-    remarks = list(_after_last_contact(form, events, last) if last else ())
+    remarks = [*_after_last_contact(form, events, last), *_other_endings(form, start, events, last)] if last else []
     if closing and (late := int((form.table.frame[start].dt.normalize() > closed_on).sum())):
         begin = words.count(late, "row begins", "rows begin")
         remarks.append(f"{begin} after the closing date. In step 4, restrict the analysis to the others.")
@@ -109,6 +109,63 @@ def _after_last_contact(form: Form, events: Sequence[str], last: str) -> Iterato
             f"In {words.count(later, 'row')} the event is later than {form.label(last)}, and is counted. If events "
             "come from a register, the others were followed for longer too: give its closing date in place of that."
         )
+
+
+def _other_endings(form: Form, start: str, events: Sequence[str], last: str) -> Iterator[str]:
+    """A register often fills the date of death instead of the date last seen, and the dead would be left out."""
+    frame = form.table.frame
+    eventless = frame[frame[start].notna() & frame[list(events)].isna().all(axis=1)]
+    is_lost = eventless[last].isna()
+    for name in form.table.columns if is_lost.any() else ():
+        if form.kind(name) != "date":
+            continue
+        is_later = eventless[name] >= eventless[start].dt.normalize()
+        if is_later[is_lost].mean() > 0.5 > is_later[~is_lost].mean():
+            yield (
+                f"{form.label(name)} is filled in {words.count(int(is_later[is_lost].sum()), 'row')} that would be "
+                "blank, and so left out. If it ended their follow-up, add it to the dates of the event. Then choose "
+                "“Say which came first”, unless it is part of your outcome."
+            )
+
+
+def later_exposure(form: Form) -> Outline:
+    """From when it began alone: who had it, and that time on the clock of the follow-up."""
+    began = form.column("began", "When it began, blank if it never did", "number", "date")
+    time = form.column("time", "Follow-up time", "number", "date")
+    needs_wait = (form.kind(began), form.kind(time)) == ("date", "number")
+    since = form.column("since", "Date from which that follow-up is counted", "date") if needs_wait else ""
+    unit = words.unit_of_time(form.unit(time))
+    if needs_wait and unit not in UNITS:
+        unit = form.choice("unit", "That follow-up is in", UNITS, None)
+    name = form.name("Exposed", asks="Name for the exposure")
+    form.require()
+    form.distinct(began, time, since)
+    if (form.kind(began), form.kind(time)) == ("number", "date"):
+        raise ReviewError(f"'{time}' holds dates, so the start of the exposure must be a date too.")
+    if form.table.frame[began].notna().all():
+        raise ReviewError(
+            f"'{began}' has no blank, so it does not say who was never exposed. Make the exposure with “Yes or no, "
+            "from a condition”, and name the time at which it began in step 3."
+        )
+    made = [
+        NewColumn(
+            name=name,
+            formula=f"IF(ISBLANK({column(began)}), 0, 1)",
+            value_labels={"0": "No", "1": "Yes"},
+            words=f"whether {column(began)} was recorded",
+        )
+    ]
+    if since and unit:
+        first, then = _on_one_clock(form, [since, began])
+        # Signed, as those who began before follow-up did are exposed throughout.
+        formula, said = _in(unit, f"({then} - {first})"), f"the time from {column(since)} to {column(began)}"
+        began = form.table.unused_name("Start of exposure")
+        made.append(NewColumn(name=began, formula=formula, unit=unit, words=said))
+    return Outline(
+        made,
+        {"exposures": (name,), "time": time, "exposed_from": began, "exposure_varies": True},
+        ["Each patient will count as unexposed until it began, so the wait is not put to its credit."],
+    )
 
 
 def age(form: Form) -> Outline:

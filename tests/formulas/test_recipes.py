@@ -39,10 +39,15 @@ TABLE = modelreview.read(
 )
 SURVIVAL = {"start": "surgery", "events": ["death"], "last_seen": "seen", "unit": "days"}
 BOTH = SURVIVAL | {"events": ["relapse", "death"]}
+RELAPSE = {"began": "relapse", "time": "height", "since": "surgery"}
 WEIGHTS = {"baseline": "weight (kg)", "later": "later (kg)"}
 ITEMS = {"items": ["q1", "q2", "q3"]}
 CONDITIONS = {"column1": "q1", "way1": "at least", "value1": "2", "column2": "site", "levels2": ["N", "W"]}
 CASES = [
+    ("later_exposure", {"began": "q1", "time": "height"}, [1, 1, 0, 0, 1, 1]),
+    ("later_exposure", {"began": "relapse", "time": "seen"}, [0, 1, 1, 0, 0, 0]),
+    ("later_exposure", RELAPSE | {"unit": "weeks"}, [0, 1, 1, 0, 0, 0], [_, 10 / 7, 20 / 7, _, _, _]),
+    ("later_exposure", RELAPSE | {"since": "cut at", "unit": "days"}, [0, 1, 1, 0, 0, 0], [_, -20, -10, _, _, _]),
     ("follow_up", SURVIVAL, [30, 60, 20, 50, _, 100], [1, 1, 1, 0, _, 1]),
     ("follow_up", SURVIVAL | {"closing": "2020-01-31"}, [30, 30, 20, 30, _, 30], [1, 0, 1, 0, _, 0]),
     ("follow_up", SURVIVAL | {"closing": "2020-03-01", "last_seen": _}, [30, 60, 20, 60, 60, 60], [1, 1, 1, 0, 0, 0]),
@@ -121,6 +126,8 @@ def test_an_empty_form_waits_and_every_recipe_is_tried(recipe):
             {"weight": "weight (kg)", "height": "height", "height_unit": "m"},
             "Check the columns and units",
         ),
+        ("later_exposure", {"began": "q1", "time": "seen"}, "must be a date too"),
+        ("later_exposure", {"began": "surgery", "time": "seen"}, "has no blank"),
         ("cut", {"column": "height", "points": "150 tall"}, "'tall' is not one"),
         ("formula", {"formula": "[q1] +"}, "value is missing"),
     ],
@@ -138,6 +145,22 @@ def test_the_read_back_says_who_became_blank_and_why():
     outline, sheet, _ = applied("follow_up", SURVIVAL)
     said = " ".join(to_text(read_back(sheet, outline.decision, outline.remarks)).split())
     assert "“No” in 1 row and “Yes” in 4 rows" in said and "In 1 row the event is later than seen" in said
+
+
+def test_a_date_that_ended_follow_up_for_those_never_last_seen_is_pointed_out():
+    dates = {
+        "start": ["2020-01-01"] * 6,
+        "relapse": ["2020-02-01", _, _, _, _, _],
+        "death": ["2020-03-01", "2020-01-01", "2020-05-01", _, _, _],
+        "seen": [_, _, _, _, "2021-01-01", "2021-01-01"],
+        "born": ["1950-01-01"] * 6,
+        "exported": ["2022-01-01"] * 6,
+    }
+    table = modelreview.read(pd.DataFrame({name: pd.to_datetime(cells) for name, cells in dates.items()}))
+    answers = {"start": "start", "events": ["relapse"], "last_seen": "seen"}
+    (remark,) = fill("follow_up", table, answers).outline.remarks
+    assert remark.startswith("death is filled in 2 rows that would be blank")
+    assert not fill("follow_up", table, answers | {"events": ["relapse", "death"]}).outline.remarks
 
 
 def test_the_manual_lists_every_function():

@@ -42,6 +42,23 @@ def test_the_start_of_the_exposure_is_asked_for_and_forgotten():
     assert screen.choose("start or change after", "No").work.plan.exposed_from is None
 
 
+@pytest.mark.parametrize(
+    ("began", "time"), [("wait.time", "futime"), ("tx.date", "futime"), ("tx.date", "fu.date")], ids=str
+)
+def test_a_file_may_say_only_when_the_exposure_began(began, time):
+    data = frame("jasa").drop(columns="transplant")
+    screen = asked(data, time, "fustat", began, "age", "surgery")
+    if time == "fu.date":
+        screen.set("selectbox", "Date on which follow-up began", "accept.dt")
+    if began == "wait.time":
+        screen.go_to(steps.STUDY).choose("start or change after", "Yes")
+    screen.click("It says when the exposure began")
+    if (began, time) == ("tx.date", "futime"):
+        screen.set("selectbox", "Date from which", "accept.dt").set("selectbox", "That follow-up is in", "Days")
+    screen.click("Keep th")
+    assert answers(screen.work.analysis.review) == pytest.approx(answers(review(frame("jasa"), WAITING)))
+
+
 def test_the_sign_of_late_entry_has_its_remedy():
     screen = asked(by_age()[0], "exit_age", "status", "trt").go_to(steps.STUDY).click("Count patients as at risk only")
     assert screen.work.plan.entry == "age" and "delayed entry" in screen.text

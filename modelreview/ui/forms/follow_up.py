@@ -6,13 +6,15 @@ import streamlit as st
 
 from modelreview import words
 from modelreview.advice.time_at_risk import given_up
+from modelreview.cohort import is_categorical
+from modelreview.cohort.offers import for_a_start
 from modelreview.errors import ReviewError
 from modelreview.model.outcome import Survival
 from modelreview.structure import Sign, read_structure
 from modelreview.structure.follow_up import LateEntry, StartAndStop, WaitForExposure
 from modelreview.ui import draft as drafts
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import outcome, question
+from modelreview.ui.forms import outcome, question, recipes
 from modelreview.ui.work import Work
 
 
@@ -85,7 +87,7 @@ def ask_exposure_start(work: Work) -> None:
     is_open = draft["exposure_varies"] and (draft["row_is"] != "interval" or suggested)
     if not (draft["exposed_from"] or (is_open and draft["exposures"] and _is_asked(work))):
         return
-    label = work.edited.column(plan.exposures[0]).phrase
+    label = work.edited.column(exposure := plan.exposures[0]).phrase
 
     def store(name: str | None) -> None:
         work.answer(exposed_from=name, **(given_up(plan, splits_rows=True) if name else {}))
@@ -100,6 +102,9 @@ def ask_exposure_start(work: Work) -> None:
         why = f"Each patient will count as unexposed until {label} began, so the wait is not put to its credit."
         text.callout("Cox regression with a time-varying exposure", why)
         question.show_obstacle(work)
+    elif not is_categorical(work.edited, plan, exposure) and work.edited.frame[exposure].hasnans:
+        text.say(f"Or does {label} itself hold that time, with a blank for those who were never exposed?", "quiet")
+        recipes.offer(work, [for_a_start(exposure, plan)], "exposed_from")
 
 
 def ask_options(work: Work) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from modelreview.advice.time_at_risk import given_up
 from modelreview.decisions import Derive, derive
 from modelreview.errors import Offer, ReviewError
 from modelreview.formula.operations import FUNCTIONS
@@ -147,8 +148,10 @@ def _answers(work: Work, outline: Outline) -> drafts.Draft:
         following = drafts.renamed(draft, moved)
     if "outcome" in given:
         following = dict.fromkeys(["family", "penalty", "important_difference"]) | {"errors": "classical"}
-    if "time" in given:
+    if given.get("time", draft["time"]) != draft["time"]:
         following["start"] = None
+    if "exposed_from" in given and work.stated:
+        following |= given_up(work.stated, splits_rows=True)
     if "patient" in given and draft["cluster"] and draft["cluster"] == draft["patient"]:
         following["cluster"] = given["patient"]
     return following | dict(given)
