@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from modelreview import words
 from modelreview.cohort import is_categorical, select
+from modelreview.cohort.naming import Naming
 from modelreview.cohort.outcome import event_level
 from modelreview.decisions import Reshaping
 from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES
+from modelreview.model.horizons import moment
 from modelreview.plan import SOLE_ROLES, Plan
 from modelreview.provenance.undo import RESTED_ON_IT
 from modelreview.tables import Table
@@ -123,11 +126,12 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
     if new.competing != old.competing:
         rivals = words.listing(f"“{table.column(new.outcome).level_name(value)}”" for value in new.competing)
         said.append(f"treated {rivals} as competing with the event" if rivals else "allowed for no competing event")
+    when = partial(moment, Naming(table, new))
     if new.periods != old.periods:
-        cuts = words.listing(map(words.number, new.periods))
+        cuts = words.listing(map(when, new.periods))
         said.append(f"split follow-up at {cuts}" if cuts else "no longer split follow-up")
     if new.horizon != old.horizon:
-        said.append(f"gave risks at time {words.number(new.horizon)}" if new.horizon else "named no time for risks")
+        said.append(f"gave risks at {when(new.horizon)}" if new.horizon else "named no time for risks")
     if (new.imputations, new.auxiliary, new.seed) != (old.imputations, old.auxiliary, old.seed):
         said.append("changed the settings of the imputation")
     for verb, names in {"added": gained("subgroups"), "removed": gained("subgroups", new, old)}.items():

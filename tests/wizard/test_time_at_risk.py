@@ -5,8 +5,8 @@ from shared_studies import frame
 from timed_studies import INTERVALS, WAITING, by_age, early_harm
 from wizard.screen import Screen
 
-from modelreview import review
-from modelreview.ui import steps
+from modelreview import Plan, read, review
+from modelreview.ui import changes, steps
 
 
 def answers(result):
@@ -73,6 +73,12 @@ def test_the_card_cuts_follow_up_at_the_users_time():
     screen.set("selectbox", "Why?", screen.widget("selectbox", "Why?").options[0]).click("Apply")
     assert screen.work.analysis.cohort.plan.periods == (1.5,)
     assert "up to 1.5 months" in screen.go_to(steps.MODEL).text
+
+
+def test_a_change_of_times_is_recorded_with_their_unit():
+    table, plan = read(early_harm()[0]), Plan(outcome="death", event=1, time="months", exposures=["trt"])
+    said = changes.summary(table, plan, plan.but(periods=[1.5], horizon=18))
+    assert said == "split follow-up at 1.5 months and gave risks at 18 months"
 
 
 def test_planned_periods_are_typed_among_the_options():
