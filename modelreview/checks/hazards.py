@@ -28,6 +28,7 @@ from modelreview.stats.survival import kaplan_meier
 KEY = "hazards"
 COVARIATE_PERIODS = 3
 FEWEST_EVENTS, LEAST_SHARE = 10, 0.05  # on each side of a cut that the data suggest
+SHARE_MOVED = 0.02  # of the events, which may change sides when a cut is rounded
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Schoenfeld:
         counts = times[order].searchsorted(candidates, "right")
         is_inside = np.minimum(counts, size - counts) >= max(FEWEST_EVENTS, LEAST_SHARE * size)
         if not (candidates := candidates[is_inside]).size:
-            candidates = np.array(_quantile_cuts(times, 2))
+            candidates = np.array([_rounded(cut, times) for cut in _quantile_cuts(times, 2)])
         if not candidates.size:
             return None
         counts = times[order].searchsorted(candidates, "right")
@@ -254,6 +255,14 @@ def _quantile_cuts(times: Floats, periods: int) -> tuple[float, ...]:
         return ()
     cuts = np.quantile(times, np.arange(1, periods) / periods, method="lower")
     return tuple(np.unique(np.minimum(cuts, times[times < times.max()].max())).tolist())
+
+
+def _rounded(cut: float, times: Floats) -> float:
+    """To the fewest digits that divide these events nearly as the cut does, since a paper will quote it."""
+    before = (times <= cut).mean()
+    nearby = tied(np.array([float(f"{cut:.{digits}g}") for digits in (1, 2, 3)]))
+    alike = (time for time in nearby if abs((times <= time).mean() - before) < SHARE_MOVED)
+    return float(next((time for time in alike if times.min() <= time < times.max()), cut))
 
 
 def _round_times(fit: Fit) -> Floats:

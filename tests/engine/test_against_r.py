@@ -179,6 +179,7 @@ def test_cox_residuals_and_tests(model):
 
 def test_early_and_late_hazard_ratios():
     split = reviewed("cox").evidence.get(Hazards).early_and_late("trt")
+    assert split.cut.time == 60  # half of the events come by day 61
     close([split.early.estimates[0].estimate, split.late.estimates[0].estimate], R["cox"]["early_late"])
 
 

@@ -104,7 +104,7 @@ survive <- function(fit) {
   ))
 }
 cox <- coxph(Surv(time, status) ~ trt + karno + age + celltype, veteran, control = tight)
-halves <- survSplit(Surv(time, status) ~ ., veteran, cut = quantile(veteran$time[veteran$status == 1], .5, type = 1), episode = "period")
+halves <- survSplit(Surv(time, status) ~ ., veteran, cut = 60, episode = "period")  # the median event time, rounded
 out$cox <- c(survive(cox), list(
   gvif = unname(suppressWarnings(vif(cox))[, 1]),
   early_late = unname(tail(coef(coxph(Surv(tstart, time, status) ~ karno + age + celltype + trt:strata(period), halves)), 2))
