@@ -68,6 +68,11 @@ def follow_up_as_covariate():
     return frame("mgus2"), Plan(outcome="death", event=1, exposures=["sex"], covariates=["age", "futime"])
 
 
+@case("check", "the months from gammopathy to death or last contact, as a measurement")
+def unused_follow_up():
+    return frame("mgus2"), Plan(outcome="futime", family="linear", exposures=["sex"], units={"futime": "months"})
+
+
 @case("check", "birth weight, with a count of visits that grows with the weeks of follow-up")
 def person_time():
     data = frame("birth_weight")

@@ -7,6 +7,7 @@ from modelreview.structure import Sign
 from modelreview.structure.competing import CompetingEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import WaitForExposure
+from modelreview.structure.unused_follow_up import UnusedFollowUp
 
 
 class Denial(Remedy):
@@ -20,7 +21,9 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
     if isinstance(sign, SwappedEvent):
         stated = {} if cohort.plan.event is not None else {"event": cohort.as_recorded(sign.column, sign.event)[0]}
         return (_checked(f"“{sign.named}” is the event", **stated, event_confirmed=sign.event),)
-    if isinstance(sign, FollowUpAsCovariate):
+    if isinstance(sign, UnusedFollowUp) and sign.is_outcome:
+        return (no_time(cohort, sign.column, "is final for everyone"),)
+    if isinstance(sign, FollowUpAsCovariate | UnusedFollowUp):
         return (no_time(cohort, sign.column, "is no length of follow-up"),)
     if isinstance(sign, WaitForExposure) and sign.may_be_a_dose:
         return (no_time(cohort, sign.column, "is not when the exposure began"),)

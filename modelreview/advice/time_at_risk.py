@@ -13,6 +13,7 @@ from modelreview.plan import Plan
 from modelreview.structure import Sign
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import LateEntry, StartAndStop, WaitForExposure
+from modelreview.structure.unused_follow_up import UnusedFollowUp
 
 INTERVALS = {"row_is": "interval", "repeated": True}
 
@@ -23,7 +24,9 @@ def remedies_for(sign: Sign, cohort: Cohort) -> tuple[Remedy, ...]:
         return fittable(_other_events(sign, cohort), cohort)
     found = None
     if isinstance(sign, FollowUpAsCovariate) and sign.event is not None:
-        found = _as_time_to_event(sign.column, sign.event, cohort)
+        found = _as_time_to_event(sign.column, sign.outcome, sign.event, cohort)
+    elif isinstance(sign, UnusedFollowUp):
+        found = _as_time_to_event(sign.column, sign.status, sign.event, cohort)
     elif isinstance(sign, StartAndStop):
         found = _as_intervals(sign, cohort)
     elif isinstance(sign, LateEntry):
@@ -79,10 +82,12 @@ def _other_events(sign: SwappedEvent, cohort: Cohort) -> list[Remedy]:
     return [as_event(level) for level in distinct(cohort.cells(sign.column)) if level != sign.event]
 
 
-def _as_time_to_event(name: str, event: Value, cohort: Cohort) -> Remedy:
-    plan, how = cohort.plan, f"the time to the event, with {cohort.table.column(name).phrase} as the follow-up"
+def _as_time_to_event(name: str, status: str, event: Value, cohort: Cohort) -> Remedy:
+    plan, ending = cohort.plan, cohort.table.column(status)
+    until = "the event" if status == plan.outcome else f"“{ending.level_name(event)}” in {ending.phrase}"
+    how = f"the time to {until}, with {cohort.table.column(name).phrase} as the follow-up"
     fields = plan.without_outcome() | plan.dropping([name])
-    fields |= {"family": "cox", "time": name, "event": cohort.as_recorded(plan.outcome, event)[0]}
+    fields |= {"outcome": status, "family": "cox", "time": name, "event": cohort.as_recorded(status, event)[0]}
     return Remedy(f"Model {how}", f"modelled {how}", {f: v for f, v in fields.items() if v != getattr(plan, f)})
 
 

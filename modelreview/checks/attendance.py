@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from modelreview.model.fit import Fit
+from modelreview.screening.repeats import MOST_VISITS
 from modelreview.structure import Structure
 
 KEY = "attendance"
 FEWEST_VISITS = 3  # outside a trial; two rows may be a patient's eyes or knees
+MOSTLY = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,5 +46,7 @@ def measure(fit: Fit, structure: Structure) -> Attendance | None:
     seen, arms = patients[found.column].nunique(), patients[exposure.name].first()
     groups = (seen[arms == level] for level in map(exposure.level, exposure.groups))
     overall, *each = (Turnout(len(own), len(own) * visits, int((visits - own).sum())) for own in (seen, *groups))
+    if visits > MOST_VISITS and overall.share > MOSTLY:  # as in a diary: there was no schedule to miss
+        return None
     named = (cohort.naming.group(exposure.name, exposure.level(value)) for value in exposure.groups)
     return Attendance(found.column, visits, overall, {n: own for n, own in zip(named, each, strict=True) if own.due})

@@ -83,7 +83,10 @@ def suggest_family(table: Table, plan: Plan) -> tuple[FamilyName, str]:
     if categorical:
         offers.refuse_pairs(table, column.name)
         raise ReviewError(several_categories(column, cells), Offer("yes_or_no", {"column1": column.name}))
-    return "linear", f"{column.label} is a measurement with {words.count(values, 'different value')}."
+    why = f"{column.label} is a measurement with {words.count(values, 'different value')}."
+    if words.unit_of_time(column.unit or ""):
+        why += " If it is the time until an event that not everyone had, choose the event's column as the outcome."
+    return "linear", why
 
 
 def grades(column: Column, cells: pd.Series) -> list[Value]:

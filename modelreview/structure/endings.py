@@ -9,29 +9,29 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import ndtr
 
-from modelreview.arrays import Floats, Ints, Mask
-from modelreview.cohort import distinct, matching
+from modelreview.arrays import Floats, Ints
+from modelreview.cohort import matching
 from modelreview.decisions import Value
-from modelreview.stats.summaries import rank_z
 from modelreview.structure.dates import study_dates
 from modelreview.structure.follow_up import FEWEST, NEARLY_ALL, UNITS
-from modelreview.structure.row_groups import CHANCE, SLIPS
+from modelreview.structure.lengths import (
+    LATER,
+    PILE,
+    is_cut_short,
+    known_in,
+    outlasts,
+    piles_up,
+    possible_lengths,
+    some_of,
+    value_in,
+)
+from modelreview.structure.row_groups import SLIPS
 from modelreview.structure.sign import Description, Labeller, Sign
-from modelreview.structure.study_file import SAMPLE, StudyFile
+from modelreview.structure.study_file import StudyFile
 from modelreview.tables.dates import DAYS_IN
 
-LAST_STRETCH = 0.1  # of the range of the times: a final visit has a window
-PILE = 0.25  # the share of one group that ends in it, and the other's share of that at most
-LATER = 0.6  # the share of pairs in which an event comes after a censoring
-MUCH_LATER = 0.7  # the same for any covariate, of which far more have a mild association
-FAR_LATER = 0.9  # and where events come evenly, as rare ones do
-NEAR_ZERO = 0.25  # of the usual follow-up; a tenth of events come sooner
-THINNING = 1.2  # times as long as the earlier events take, the later ones do
-EVEN = 4  # times its median: follow-up ends by then, while a laboratory value has a long tail
 MOST_DATES = 8
-LONGEST_SCORE = 16  # values; a coma scale or an Apgar score is also low in those who die
 
 Evidence = Literal["end", "closing_date", "dated", "order"]
 
@@ -90,10 +90,10 @@ def swapped_event(file: StudyFile, *, are_intervals: bool) -> Iterator[SwappedEv
     assert file.event is not None and file.follow_up is not None
     known = ~np.isnan(file[plan.outcome] + file.follow_up)
     rivals = matching(table, plan.outcome, plan.competing)[file.cohort.eligible]
-    events, censored = _some(file.event & known), _some(~(file.event | rivals) & known)
+    events, censored = some_of(file.event & known), some_of(~(file.event | rivals) & known)
     if min(len(events), len(censored)) < FEWEST:
         return
-    event = _value_in(file, events)
+    event = value_in(file, plan.outcome, events)
     is_confirmed = (
         plan.event_confirmed is not None
         and (matching(table, plan.outcome, [plan.event_confirmed])[file.rows[events[0]] - 1])
@@ -107,9 +107,9 @@ def _evidence(file: StudyFile, events: Ints, censored: Ints, are_intervals: bool
     time, lengths = file.plan.time, file.follow_up
     assert time and lengths is not None
     for evidence, name, times in _clocks(file):
-        if _piles_up(times[events], times[censored]):
+        if piles_up(times[events], times[censored]):
             return evidence, name
-        if _piles_up(times[censored], times[events]):
+        if piles_up(times[censored], times[events]):
             return None
     if _dated_only(file, events, censored):
         return None
@@ -117,7 +117,7 @@ def _evidence(file: StudyFile, events: Ints, censored: Ints, are_intervals: bool
         return "dated", name_of_end
     # Early intervals are censored by design, and on the scale of age so are the young.
     is_comparable = not (are_intervals or file.plan.entry)
-    return ("order", time) if is_comparable and _outlasts(lengths[events], lengths[censored], LATER) else None
+    return ("order", time) if is_comparable and outlasts(lengths[events], lengths[censored], LATER) else None
 
 
 def _clocks(file: StudyFile) -> Iterator[tuple[Evidence, str, Floats]]:
@@ -146,23 +146,22 @@ def follow_up_as_covariate(file: StudyFile) -> Iterator[FollowUpAsCovariate]:
     plan = file.plan
     if file.event is None or (plan.time and not file.is_time_to_event) or plan.matched:
         return
-    is_length = file.is_number & (file.distinct > LONGEST_SCORE) & ~(file.sample < 0).any(axis=1)
-    names = file.where(is_length & ~file.other_than(*plan.covariates) & file.other_than(*plan.not_times))
+    names = file.where(possible_lengths(file) & ~file.other_than(*plan.covariates) & file.other_than(*plan.not_times))
     if plan.time:
         yield from (FollowUpAsCovariate(n, plan.outcome, plan.time, None) for n in names if _is_copy(file, n))
         return
     if not names or file.levels(plan.outcome) != 2:
         return
-    events, others = _some(file.event), _some(~file.event & ~np.isnan(file[plan.outcome]))
+    events, others = some_of(file.event), some_of(~file.event & ~np.isnan(file[plan.outcome]))
     for name in names:
-        at_event, without = _known(file[name][events]), _known(file[name][others])
+        at_event, without = known_in(file[name][events]), known_in(file[name][others])
         if min(len(at_event), len(without)) < FEWEST:
             continue
         is_shorter = np.median(at_event) < np.median(without)
-        if _is_cut_short(at_event, without) or (is_shorter and _runs_to_the_last_date(file, name)):
-            yield FollowUpAsCovariate(name, plan.outcome, None, _value_in(file, events))
-        elif _is_cut_short(without, at_event) and _piles_up(at_event, without):  # the outcome is survival itself
-            yield FollowUpAsCovariate(name, plan.outcome, None, _value_in(file, others))
+        if is_cut_short(at_event, without) or (is_shorter and _runs_to_the_last_date(file, name)):
+            yield FollowUpAsCovariate(name, plan.outcome, None, value_in(file, plan.outcome, events))
+        elif is_cut_short(without, at_event) and piles_up(at_event, without):  # the outcome is survival itself
+            yield FollowUpAsCovariate(name, plan.outcome, None, value_in(file, plan.outcome, others))
 
 
 def _is_copy(file: StudyFile, name: str) -> bool:
@@ -175,14 +174,6 @@ def _is_copy(file: StudyFile, name: str) -> bool:
         return max(float((np.abs(values * scale - times) < 0.02 * times).mean()) for scale in scales)
 
     return agreeing(lengths) > max(PILE, 3 * agreeing(np.roll(lengths, len(lengths) // 3)))
-
-
-def _is_cut_short(early: Floats, late: Floats) -> bool:
-    """As follow-up is by events, which begin at once but hardly ever at zero itself, and mostly thin out."""
-    (first, middle, last), (usual, longest) = np.quantile(early, (0.1, 0.5, 0.9)), np.quantile(late, (0.5, 0.95))
-    is_a_length = 0 < first <= NEAR_ZERO * usual and 1 < longest <= EVEN * usual  # a proportion never exceeds 1
-    thins_out = last - middle >= THINNING * (middle - first)
-    return bool(is_a_length and _outlasts(late, early, MUCH_LATER if thins_out else FAR_LATER))
 
 
 def _runs_to_the_last_date(file: StudyFile, name: str) -> bool:
@@ -199,33 +190,3 @@ def _runs_to_the_last_date(file: StudyFile, name: str) -> bool:
 
 def _dates(file: StudyFile) -> list[str]:
     return file.where(file.is_date & (file.filled >= NEARLY_ALL * len(file.sampled)))[:MOST_DATES]
-
-
-def _piles_up(late: Floats, early: Floats) -> bool:
-    late, early = _known(late), _known(early)
-    if min(len(late), len(early)) < FEWEST:
-        return False
-    first, last = np.quantile(np.concatenate([late, early]), (0.01, 0.99))
-    own, others = (times >= last - LAST_STRETCH * (last - first) for times in (late, early))
-    return bool(own.mean() >= PILE and others.mean() <= PILE * own.mean() and _outlasts(own * 1.0, others * 1.0, 0.5))
-
-
-def _outlasts(late: Floats, early: Floats, share: float) -> bool:
-    """In this share of all pairs, and beyond chance."""
-    ordered, both = np.sort(early), np.concatenate([late, early])
-    pairs = (ordered.searchsorted(late, "left") + ordered.searchsorted(late, "right")).mean() / 2 / len(early)
-    return bool(pairs >= share and ndtr(-rank_z(both, np.arange(len(both)) < len(late))) < CHANCE)
-
-
-def _some(rows: Mask) -> Ints:
-    """Each group is sampled by itself, since events may be rare."""
-    places = np.flatnonzero(rows)
-    return places[:: 1 + len(places) // SAMPLE]
-
-
-def _known(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
-
-
-def _value_in(file: StudyFile, places: Ints) -> Value:
-    return distinct(file.cohort.table.frame[file.plan.outcome][file.rows[places[:1]]])[0]

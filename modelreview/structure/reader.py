@@ -20,6 +20,7 @@ from modelreview.structure import (
     layout,
     matched_sets,
     survey_weights,
+    unused_follow_up,
 )
 from modelreview.structure.dates import study_dates
 from modelreview.structure.sign import Sign
@@ -93,7 +94,7 @@ def _structure(file: StudyFile) -> Structure:
     if swapped := list(endings.swapped_event(file, are_intervals=are_intervals)):
         # Whatever the supposed survivors died of would pass for another event.
         signs = [*swapped, *(sign for sign in signs if not isinstance(sign, competing.CompetingEvent))]
-    signs += endings.follow_up_as_covariate(file)
+    signs += list(endings.follow_up_as_covariate(file)) or ([] if of_rows else unused_follow_up.find(file))
     if not misread:
         signs += [sign for sign in assignment.find(file) if sign.column != file.patient]
         signs += survey_weights.find(file)

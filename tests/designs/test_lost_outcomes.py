@@ -69,3 +69,9 @@ def test_patients_who_stop_coming_are_counted_though_they_leave_no_blank():
     assert list(result.evidence.get(Attendance).by_group.values()) == [Turnout(40, 120, 0), Turnout(40, 120, 40)]
     assert result.verdict.kind == "provisional" and NO_TIPPING_POINT in result.verdict.text
     assert "40 of 120 (33%) in the drug group" in text(paper_blocks(result))
+
+
+def test_a_diary_has_no_schedule_to_miss():
+    data, plan = pressure_trial(weeks=tuple(range(1, 31))), MIXED.but(first_visit_is_baseline=False)
+    assert review(data[data["week"] <= 24 + data["id"] % 7], plan).evidence.get(Attendance)
+    assert not review(data[data["week"] <= 2 + data["id"] % 7 + 22 * (data["id"] < 3)], plan).evidence.get(Attendance)

@@ -190,8 +190,10 @@ def test_the_joint_test_is_rs():
 
 
 def test_a_sound_survey_reaches_green():
-    result = review(*cholesterol(event=1, selection="prespecified", measured_later=[], row_is="patient"))
-    assert result.verdict.kind == "held"
+    data, plan = cholesterol(event=1, selection="prespecified", measured_later=[], row_is="patient")
+    assert review(data.dropna(subset=plan.outcome), plan).verdict.kind == "held"
+    result = review(data, plan)  # a survey has no tipping point for the 9% without an outcome
+    assert [f.rule for f in result.findings if f.doubt or f.doubted or f.level.is_alarm] == ["missing_rows"]
     survey = result.evidence.get(SurveyDesign)
     assert (survey.strata, survey.units, survey.design_df, survey.outside_domain) == (15, 31, 16, 745)
 

@@ -175,7 +175,8 @@ def test_a_record_number_as_an_amount_and_a_second_file_give_no_canary():
     assert external.unscored and CANARY.findall(for_the_journal(review, external=external)) == []
 
 
-def test_ordinary_groups_limits_and_usual_reasons_are_printed():
+def test_ordinary_groups_limits_and_usual_reasons_are_printed(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # a cell that wraps is parted by its neighbours
     random = np.random.default_rng(2)
     frame = pd.DataFrame({"feed": np.repeat(list("ABCDEF"), 12), "site": ["North", "South", "West"] * 24})
     frame = frame.assign(gain=random.normal(200, 30, 72), age=random.integers(20, 70, 72))

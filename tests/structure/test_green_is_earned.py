@@ -188,3 +188,34 @@ def test_a_study_said_to_be_matched_is_offered_the_column_of_its_pairs():
     plan = Plan(outcome="sbp", exposures=["arm"], sampling="matched")
     mended = taken(data, plan, of_rule(review(data, plan), "matched_sets")[0])
     assert mended.cohort.plan.cluster == "pair" and not any(f.level.is_alarm for f in of_rule(mended, "matched_sets"))
+
+
+HALVES = {
+    "the time alone": Plan(outcome="days", family="linear", exposures=["arm"], **STATED),
+    "the status alone": Plan(outcome="flag", event=0, exposures=["arm"], **STATED),
+}
+
+
+@pytest.mark.parametrize("half", HALVES)
+@pytest.mark.parametrize("unit", ["days", None])
+def test_half_of_a_time_to_event_is_queried_and_made_whole(half, unit):
+    data, plan = cohort("calendar", n=800), HALVES[half].but(units={"days": unit} if unit else {})
+    result = review(data, plan)
+    (finding,) = of_rule(result, "unused_follow_up")
+    assert finding.level.is_alarm == bool(unit) and result.verdict.kind != "held"
+    after = taken(data, plan, finding)
+    assert estimate(after) == pytest.approx(cox(data, 1 - data["flag"]), rel=1e-4)
+    assert not of_rule(after, "unused_follow_up") and not after.needs_action
+    assert not of_rule(review(data, finding.remedies[-1].applied(plan)), "unused_follow_up")
+
+
+def test_a_common_end_spoils_a_mean_time_but_not_a_risk():
+    found = {half: of_rule(review(cohort("fixed"), plan), "unused_follow_up") for half, plan in HALVES.items()}
+    assert found["the time alone"] and not found["the status alone"]
+
+
+def test_a_group_that_was_cut_from_a_time_is_no_status():
+    data = cohort("at random").drop(columns="flag").assign(long=lambda d: (d["days"] > 400) * 1)
+    assert not of_rule(review(data, HALVES["the time alone"].but(units={"days": "days"})), "unused_follow_up")
+    as_yes_or_no = Plan(outcome="long", event=0, exposures=["arm"], units={"days": "days"}, **STATED)
+    assert not of_rule(review(data, as_yes_or_no), "unused_follow_up")

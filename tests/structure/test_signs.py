@@ -119,7 +119,7 @@ TRAPS = {
     "wait of zero": (waiting().fillna(0), COX, "WaitForExposure", "wait"),
     "wait in another unit": (waiting().assign(days=lambda d: d["days"] / 365.25), COX, "WaitForExposure", "wait"),
     "wait as a date": (
-        waiting().assign(wait=lambda d: START + pd.to_timedelta(d["wait"], "D")),
+        waiting().assign(wait=lambda d: START + pd.to_timedelta(d["wait"], "D")).drop(columns="days"),
         LOGISTIC,
         "WaitForExposure",
         "wait",
