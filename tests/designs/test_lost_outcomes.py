@@ -74,4 +74,6 @@ def test_patients_who_stop_coming_are_counted_though_they_leave_no_blank():
 def test_a_diary_has_no_schedule_to_miss():
     data, plan = pressure_trial(weeks=tuple(range(1, 31))), MIXED.but(first_visit_is_baseline=False)
     assert review(data[data["week"] <= 24 + data["id"] % 7], plan).evidence.get(Attendance)
-    assert not review(data[data["week"] <= 2 + data["id"] % 7 + 22 * (data["id"] < 3)], plan).evidence.get(Attendance)
+    assert not review(data[data["week"] <= 2 + data["id"] % 7 + 22 * (data["id"] % 4 == 0)], plan).evidence.get(
+        Attendance
+    )
