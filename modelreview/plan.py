@@ -298,6 +298,11 @@ class Plan(Frozen):
         return self.row_is == "group" and not self.group_size
 
     @property
+    def row_noun(self) -> str:
+        """What a paper calls one row, as when it is left out."""
+        return "group" if self.trials or self.has_groups_of_unknown_size else "observation"
+
+    @property
     def can_give_prevalence(self) -> bool:
         return not (self.time or self.picked_by_outcome)
 

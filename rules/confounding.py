@@ -42,7 +42,8 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         if first.limit > 1:
             would = "could" if strongest.strength >= first.limit else "would not"
             changes += f" Another as strong {would} bring the interval to no effect."
-        paper.append(f"On that scale, the strongest measured confounder, {label}, had a strength of {strength}.")
+        which = " for the first of these" if len(confounding.e_values) > 1 else ""
+        paper.append(f"On that scale, the strongest measured confounder{which}, {label}, had a strength of {strength}.")
     if fault := next((f for f in earlier.findings if f.level is Level.FIX and not f.declared), None):
         changes = f"Settle “{fault.title}” first. The E-value of a faulty estimate is no reassurance."
     yield Finding(

@@ -83,7 +83,7 @@ def _findings(
     decisive |= {row.row for row in influence.rows if row.row in outlying and answer.matters(row.without)}
 
     def without(rows: Collection[int]) -> Refit:
-        refit = answer.analysis.without_rows(sorted(rows), "the unusual observations")
+        refit = answer.analysis.without_rows(sorted(rows), f"the unusual {answer.plan.row_noun}s")
         return next((row.without for row in influence.rows if set(rows) == {row.row}), refit)
 
     flagged = set(decisive)
@@ -157,7 +157,7 @@ def _beyond_the_tail(found: OutlyingRows | None, size: int) -> set[int]:
 
 def _standard_refits(influence: Influence) -> tuple[Refit, ...]:
     """Without the row that moves the whole model most, and without the one that moves the answer most."""
-    one = "group" if influence.fit.design.cohort.plan.trials else "observation"
+    one = influence.fit.design.cohort.plan.row_noun
     names = {influence.by_cook[0]: f"the {one} with the largest Cook's distance"}
     names |= dict.fromkeys(influence.by_dfbetas[:1], f"the {one} that moves the estimate most")
     return tuple(
@@ -168,7 +168,7 @@ def _standard_refits(influence: Influence) -> tuple[Refit, ...]:
 def _card(
     level: Level, rows: list[int], refit: Refit, standard: tuple[Refit, ...], influence: Influence, answer: Answer
 ) -> Finding:
-    one = len(rows) == 1
+    one, noun = len(rows) == 1, answer.plan.row_noun
     some, them = ("One row", "it") if one else (f"{len(rows):,} rows", "them")
     lead = influence.weightiest(rows)
     saw = _story(lead, answer)
@@ -192,10 +192,10 @@ def _card(
         saw,
         changes,
         do,
-        f"{words.capital(words.count(len(rows), 'unusual observation'))} {'was' if one else 'were'} "
+        f"{words.capital(words.count(len(rows), f'unusual {noun}'))} {'was' if one else 'were'} "
         f"{'[checked against the source record and] ' if level.is_alarm else ''}kept. "
         f"Without {them}, {answer.reported(refit)}.",
-        limitation=f"The result was sensitive to {'one observation' if one else f'{len(rows):,} observations'}, which "
+        limitation=f"The result was sensitive to {f'one {noun}' if one else f'{len(rows):,} {noun}s'}, which "
         f"we kept in the analysis.{sensitivity}",
         details=(_figures(lead), _counts(influence)),
         rows=tuple(rows),
@@ -207,7 +207,7 @@ def _card(
 
 
 def _confirmed(rows: list[int], refit: Refit, standard: tuple[Refit, ...], answer: Answer) -> Finding:
-    some = words.count(len(rows), "influential observation")
+    some = words.count(len(rows), f"influential {answer.plan.row_noun}")
     return Finding(
         Level.NOTE,
         f"The answer leans on {words.count(len(rows), 'row')} that you confirmed",
@@ -244,7 +244,7 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
         f"No row is both surprising and decisive. The one with most pull is {answer.row(strongest.row)}.",
         f"{reply} {answer.change(strongest.without)}",
         "Keep this row, and report the result both ways." if doubted else "Keep this row." if moves else "",
-        f"Without the most influential observation, {answer.reported(strongest.without)}.",
+        f"Without the most influential {answer.plan.row_noun}, {answer.reported(strongest.without)}.",
         details=(_figures(strongest), _counts(influence)),
         rows=(strongest.row,) if moves else (),
         refits=standard,

@@ -81,14 +81,20 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     )
     pair = (strongest.exposure, strongest.covariate)
     tested = f"({words.p_value(strongest.corrected_p)}, corrected for multiple testing)"
+    is_subgroup = strongest.covariate in answer.plan.subgroups and strongest.exposure == answer.plan.exposures[0]
+    is_planned = is_subgroup and strongest.covariate in answer.plan.planned_subgroups
+    lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"
+    paper = f"{lead}, the association differed by {covariate} {tested}. This needs confirmation."
     card = Finding(
         level,
         f"The effect of {exposure} may differ with {covariate}",
         f"{words.capital(answer.subject(which))} is {both}.",
         _changes(level, large, overall, low[1], high[1], answer),
-        "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
-        f"In an unplanned analysis, the association differed by {covariate} {tested}. This needs confirmation.",
-        limitation=f"In an unplanned analysis, the association of {exposure} with the outcome differed by {covariate} "
+        "You planned this comparison, so report each group's estimate beside the overall one."
+        if is_planned
+        else "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
+        "" if is_subgroup and not level.is_alarm else paper,  # the subgroups report their own test
+        limitation=f"{lead}, the association of {exposure} with the outcome differed by {covariate} "
         f"{tested}, so the overall {answer.effect.name} may not apply to every group of patients.",
         details=details,
         variables=pair,

@@ -144,6 +144,8 @@ def _among(cohort: Cohort, rows: Mask) -> pd.DataFrame:
 def _suspect_cells(cohort: Cohort, frame: pd.DataFrame, names: list[str]) -> Iterator[SuspectCells]:
     table, plan = cohort.table, cohort.plan
     categories = [name for name in (*names, *plan.predictors) if is_categorical(table, plan, name)]
+    if plan.time and plan.event is not None:  # a status says how follow-up ended, in codes that have no size
+        categories.append(plan.outcome)
     numbers = {name: frame[name].to_numpy() for name in names if table.column(name).kind == "number"}
     for name in set(categories) & set(numbers):
         labelled = table.column(name).value_labels

@@ -65,9 +65,10 @@ class RowInfluence:
 
     @cached_property
     def without(self) -> Refit:
-        label, public = f"Leaving out row {self.row}", "Leaving out one influential observation"
         analysis, variation = self._all.analysis, WithoutRows(frozenset([self.row]))
-        if analysis.fit.design.cohort.plan.frequency:
+        plan = analysis.fit.design.cohort.plan
+        label, public = f"Leaving out row {self.row}", f"Leaving out one influential {plan.row_noun}"
+        if plan.frequency:
             label, variation = f"Leaving out one patient of row {self.row}", WithoutOnePatient(variation.rows)
         analysis.remember_closed_form(variation, without_row(analysis.fit, self._place), analysis.fit.design.size - 1)
         return analysis.under(variation, label=label, public_label=public)

@@ -177,7 +177,9 @@ class Analysis:
 
     def without_rows(self, rows: Collection[int], what: str) -> Refit:
         """`what` names the rows without identifying them, as in "the suspect values of age"."""
-        public = f"Leaving out {what} ({self.fit.design.cohort.counts.sum(len(rows), noun='observation')})"
+        cohort = self.fit.design.cohort
+        noun = "group" if cohort.plan.frequency else cohort.plan.row_noun  # here a row goes with all its patients
+        public = f"Leaving out {what} ({cohort.counts.sum(len(rows), noun=noun)})"
         label = f"Leaving out {words.rows(rows)}" if len(rows) <= ROWS_NAMED else public
         return self.under(WithoutRows(frozenset(rows)), label=label, public_label=public)
 

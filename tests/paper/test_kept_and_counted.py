@@ -6,9 +6,12 @@ import pytest
 
 from modelreview import Plan, provenance, read, review
 from modelreview.advice import Level
+from modelreview.checks.data import screen
 from modelreview.cohort import select
 from modelreview.examples import EXAMPLES
 from modelreview.report.paper import paper_blocks, tables
+from modelreview.report.paper.flow import flow_figure
+from modelreview.report.paper.outcomes import observed
 from modelreview.report.paper.table_one import table_one
 from modelreview.report.study.decisions import decisions_grid
 from modelreview.report.study.distribution import distribution_figure
@@ -63,7 +66,7 @@ def test_groups_are_not_called_patients():
     counts = pd.DataFrame({"n": [32, 104, 206, 186, 2, 12, 28, 28], "smokes": [1] * 4 + [0] * 4})
     counts["years"] = [52407, 43248, 28612, 12663, 18790, 10673, 5710, 2585]
     plan = Plan(outcome="n", exposures=["smokes"], time="years", family="poisson", row_is="group")
-    assert "We analysed all 8 observations" in paper(review(counts, plan))
+    assert "We analysed all 8 groups" in paper(review(counts, plan))
 
 
 def test_what_is_constant_within_a_patient_is_described_by_patient():
@@ -113,3 +116,64 @@ def test_the_headline_says_no_more_than_its_card():
     frame.loc[::3, "bwt"] = np.nan
     for result in (review(example.path, example.plan), review(frame, EXAMPLES["birth_weight"].plan)):
         assert (result.cards[0].level, result.verdict.headline) == (Level.CHECK, "Look into this first.")
+
+
+def test_visits_with_no_id_ask_for_the_patients_and_make_no_baseline_table():
+    plan = Plan(outcome="y", exposures=["arm"], covariates=["age"], cluster="id", row_is="visit", sampling="trial")
+    nameless, named = (paper(review(visits()[1], each)) for each in (plan, plan.but(patient="id")))
+    assert nameless.count("[Give the number of patients, or name their ID") == 2
+    assert "Table 1. Characteristics of the observations" in nameless
+    assert flow_figure(review(visits()[1], plan)).title == "Flow of observations through the trial"
+    assert "[Give the number of" not in named
+    assert "Baseline characteristics of the patients" in named
+
+
+def test_visits_are_not_counted_or_averaged_as_patients():
+    rows = visits()[1].assign(grade=lambda d: pd.qcut(d.y, 3, labels=False), high=lambda d: (d.y > 0).astype(int))
+    plan = Plan(outcome="high", exposures=["arm"], covariates=["age"], patient="id", cluster="id", row_is="visit")
+    assert "standardised to the observations analysed" in paper(review(rows, plan.but(sampling="cohort")))
+    assert observed(review(rows, plan.but(outcome="grade", family="ordinal"))).headers == ("Observations",)
+
+
+@pytest.mark.parametrize("size", ["trials", "time"])
+def test_a_row_of_a_table_is_called_a_group(size):
+    cells = pd.DataFrame({"arm": ["a", "b"] * 6, "band": np.repeat(list("uvwxyz"), 2), "size": range(200, 440, 20)})
+    cells["deaths"] = [11, 19, 15, 31, 14, 22, 25, 30, 21, 44, 30, 41]
+    plan = Plan(outcome="deaths", exposures=["arm"], covariates=["band"], row_is="group", **{size: "size"})
+    text = paper(review(cells, plan.but(family="poisson") if size == "time" else plan))
+    assert "Without the most influential group" in text
+    assert "most influential observation" not in text
+    assert ("We analysed 12 groups. [Give the number of patients.]" in text) == (size == "time")
+
+
+@pytest.mark.parametrize("planned", [[], ["site"]])
+@pytest.mark.parametrize("gap", [0.6, 3])
+def test_a_subgroup_is_not_found_again_as_an_unplanned_interaction(planned, gap):
+    rows = pd.DataFrame({"arm": ["a", "b"] * 100, "site": np.repeat(["x", "z"], 100)})
+    noise = np.tile(np.random.default_rng(2).normal(size=50).repeat(2), 2)  # the same in every cell
+    rows["y"] = noise + (rows.arm == "b") * (1 + gap * (rows.site == "z"))
+    plan = Plan(outcome="y", exposures=["arm"], covariates=["site"], subgroups=["site"], planned_subgroups=planned)
+    result = review(rows, plan)
+    (card,) = (finding for finding in result.findings if finding.rule == "interaction")
+    assert card.level is (Level.CHECK if gap == 3 else Level.NOTE)
+    assert bool(card.paper) == card.level.is_alarm
+    assert ("unplanned" in card.limitation) == (not planned)
+    assert "varied with site" in paper(result)
+
+
+def test_numbering_the_groups_is_no_correction():
+    random = np.random.default_rng(3)
+    rows = pd.DataFrame({"pair": np.arange(40).repeat(2), "arm": ["a", "b"] * 40, "died": random.binomial(1, 0.8, 80)})
+    plan = Plan(outcome="died", time="weeks", exposures=["arm"], strata=["pair"], row_is="patient")
+    text = paper(review(rows.assign(weeks=random.exponential(10, 80)), plan))
+    assert "so this report numbers them. [Report any correction" in text
+    assert "Every correction, exclusion and change" not in text
+
+
+def test_the_codes_of_a_status_are_not_screened_as_amounts():
+    random = np.random.default_rng(4)
+    cause = np.r_[[2] * 4, [160] * 60, random.integers(140, 900, 336)]
+    rows = pd.DataFrame({"cause": cause, "arm": ["a", "b"] * 200, "years": random.exponential(10, 400)})
+    table, plan = read(rows), Plan(outcome="cause", exposures=["arm"])
+    assert [each.column for each in screen(select(table, plan)).suspects].count("cause")
+    assert "cause" not in [each.column for each in screen(select(table, plan.but(time="years", event=160))).suspects]

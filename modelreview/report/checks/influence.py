@@ -187,7 +187,8 @@ def _bands(influence: Influence) -> Spec:
 
 def _reply(view: View, influence: Influence | None) -> Iterator[str]:
     if influence:
-        above = f"{words.count(n, 'observation')} exceeded" if (n := influence.cook_above_half) else "none exceeded"
+        count = influence.cook_above_half
+        above = f"{words.count(count, view.plan.row_noun) if count else 'none'} exceeded"
         yield f"The largest Cook's distance was {words.number(influence.cooks.max(), 2)}, and {above} 0.5."
         yield from view.found("influence")
     else:

@@ -122,6 +122,8 @@ def _results(view: View, positivity: Positivity) -> Iterator[str]:
 def _reply(view: View, positivity: Positivity) -> Iterator[str]:
     share = words.percent(positivity.in_equipoise)
     yield f"Averaged over the groups, {share} had a preference score between 0.3 and 0.7{view.see('propensity')}."
+    covariates = [name for name in view.design.variables if name not in view.answer.exposures]
+    yield f"The score was made from {view.answer.labels(covariates)}, and cannot show other differences."
     yield from view.refits("positivity")
 
 

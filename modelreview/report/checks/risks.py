@@ -124,7 +124,10 @@ def _population(view: View) -> str:
     """To which risks are standardised."""
     if view.design.weighting:
         return POPULATION[view.plan.adjustment]
-    return "the population that the survey represents" if view.plan.is_survey else f"the {view.naming.people} analysed"
+    if view.plan.is_survey:
+        return "the population that the survey represents"
+    are_visits = view.plan.repeated and not view.plan.entry
+    return f"the {'observations' if are_visits else view.naming.people} analysed"
 
 
 def _is_observed(view: View) -> bool:

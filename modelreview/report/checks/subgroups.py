@@ -181,8 +181,8 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
     if sparse := [each.column for each in subgroups.divisions if each.has_few_clusters]:
         yield (
             f"Some subgroups of {view.answer.labels(sparse)} lay in few clusters, so their robust errors were "
-            "corrected for small-sample bias, and their intervals and test used Satterthwaite's degrees of freedom. "
-            "One cluster alone gave no estimate."
+            "corrected for small-sample bias, and inference used Satterthwaite's degrees of freedom, which need "
+            "more than one cluster."
         )
     if tested > 1:
         yield "The tests of interaction were not corrected for their number."

@@ -32,7 +32,8 @@ def flow_figure(review: Review) -> Figure:
         if cohort.plan.picked_by_outcome and counter.are_patients:
             _, *kinds = table_groups(review)[1].items()
             branches = [[Stage([name, counter.people(int(cohort.sizes[cohort.used] @ rows))])] for name, rows in kinds]
-    title = f"Flow of {cohort.naming.people} through the {'trial' if is_by_arm(review) else 'study'}"
+    counted = counter.plural if counter.hides_people else cohort.naming.people
+    title = f"Flow of {counted} through the {'trial' if is_by_arm(review) else 'study'}"
     legend = "The diagram starts from the data set [add the numbers who were screened, and why any did not take part]."
     return Figure("flow", title, lambda: flow_chart(trunk, branches), legend, " ".join(_overlap(review)))
 

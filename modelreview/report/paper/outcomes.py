@@ -41,7 +41,7 @@ class GroupResult:
 class Observed:
     """`headers` name the cells of each result, and `subject` opens the sentence that lists their clauses."""
 
-    headers: tuple[str, ...] = ("n",)
+    headers: tuple[str, ...]
     subject: str = ""
     note: str = ""
 
@@ -49,6 +49,7 @@ class Observed:
         self.review, self.design, self.outcome = review, review.fit.design, review.fit.design.outcome
         self.naming, self.event = review.cohort.naming, event_name(review.answer)
         self.below = review.cohort.plan.suppress_below
+        self.headers = ("Observations" if review.cohort.plan.repeated else "n",)
 
     def of(self, rows: Mask) -> GroupResult:
         return GroupResult((f"{self.size(rows):,}",), "")
@@ -245,7 +246,7 @@ class ObservedMeans(Observed):
         self.unit = review.answer.column(plan.outcome).unit
         self.spread = "geometric SD" if self.is_logged else "SD"
         mean = f"{'weighted ' if plan.weights else ''}{'geometric ' if self.is_logged else ''}mean"
-        self.headers = ("Observations" if plan.repeated else "n", words.capital(f"{mean} ({self.spread})"))
+        self.headers = (*self.headers, words.capital(f"{mean} ({self.spread})"))
         over = "Over all observations, the" if plan.repeated else "The"
         self.subject, self.note = f"{over} {mean} {self.event} was", "SD, standard deviation."
         if isinstance(self.outcome, Count):  # its label is a plural, or begins with "number of"

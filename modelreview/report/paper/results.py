@@ -51,7 +51,7 @@ def rest_of_the_supplement(captions: Captions) -> list[str]:
 def abstract(view: View, external: External | None) -> list[str]:
     view = replace(view, cited={})
     review = view.review
-    said = [f"We analysed {HeadCount(review).tally(review.cohort.used)}.", *_by_group(view)]
+    said = [f"We analysed {HeadCount(review).tally(review.cohort.used)}.", *_uncounted(view), *_by_group(view)]
     if not review.fit.contrasts:
         said += prediction_results(view, external, briefly=True)
     elif view.plan.purpose == "exploration" or len(review.fit.contrasts) > MOST_IN_TEXT:
@@ -78,10 +78,17 @@ def _patients(view: View) -> Iterator[str]:
         arms = f": {words.listing([*sizes[1:], sizes[0]])}"
     yield f"We analysed {'' if parts else 'all '}{counter.tally(cohort.used)}{arms}{'' if parts else view.see('flow')}."
     yield f"{view.cited['patients']} gives their characteristics."
+    yield from _uncounted(view)
     if (outcome := view.design.outcome).time is not None:
         gap = "" if view.naming.time_unit else " [give the unit of time]"
         yield f"Follow-up totalled {view.naming.person_time(float(person_times(outcome).sum()))}{gap}."
     yield from written_in(Passage.PATIENTS, view)
+
+
+def _uncounted(view: View) -> Iterator[str]:
+    if HeadCount(view.review).hides_people:
+        how = ", or name their ID in step 3 or with --patient" if view.plan.repeated and not view.plan.patient else ""
+        yield f"[Give the number of {view.naming.people}{how}.]"
 
 
 def _excluded(counter: HeadCount, parts: list[int]) -> str:

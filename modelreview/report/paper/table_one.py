@@ -68,7 +68,8 @@ def table_one(review: Review) -> Grid:
     counter = HeadCount(review)
     who = cohort.naming.people if ids is not None else counter.plural
     who = "person-time" if _describes_time(review) else who
-    caption = f"{'Baseline characteristics' if plan.sampling == 'trial' else 'Characteristics'} of the {who} analysed"
+    is_baseline = plan.sampling == "trial" and not counter.hides_people
+    caption = f"{'Baseline characteristics' if is_baseline else 'Characteristics'} of the {who} analysed"
     caption += f", by {review.answer.label(by)}" if by and not (by == plan.outcome and plan.picked_by_outcome) else ""
     return Grid(caption, (*headers, *compared), rows, " ".join(notes), "patients")
 

@@ -37,6 +37,14 @@ class HeadCount:
         were_cut_down = self.are_patients and ids is not None and not ids.dropna().is_unique
         self.ids = ids if were_cut_down or repeating_ids(review) is not None else None
         self.row_noun = "interval" if cohort.plan.row_is == "interval" else "observation"
+        if cohort.plan.has_groups_of_unknown_size:
+            self.row_noun = "group"
+
+    @property
+    def hides_people(self) -> bool:
+        """Whether rows are known not to be people, and nothing says how many people they hold."""
+        plan = self.cohort.plan
+        return bool(plan.repeated or plan.has_groups_of_unknown_size) and not self.are_patients and self.ids is None
 
     @property
     def plural(self) -> str:

@@ -49,9 +49,12 @@ def largest_gap(equation: Equation, curve: Sequence[Point]) -> str:
     if equation.design.cohort.plan.picked_by_outcome:
         return NO_ABSOLUTE_RISKS
     worst = max(curve, key=lambda point: abs(point.observed - point.predicted))
+    predicted, observed = on_scale(equation, worst.predicted), on_scale(equation, worst.observed)
+    if predicted == observed:
+        return "The curve follows the diagonal throughout."
     return (
-        f"The curve is furthest from the diagonal where the model predicts {on_scale(equation, worst.predicted)}: "
-        f"there the observed figure is about {on_scale(equation, worst.observed)}."
+        f"The curve is furthest from the diagonal where the model predicts {predicted}: "
+        f"there the observed figure is about {observed}."
     )
 
 

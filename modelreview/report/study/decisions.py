@@ -9,7 +9,7 @@ from modelreview import words
 from modelreview.advice.declaring import signature
 from modelreview.cohort import Cohort, matching
 from modelreview.cohort.replay import RecordEntry
-from modelreview.decisions import Value
+from modelreview.decisions import Numbering, Value
 from modelreview.decisions.base import IN_THE_AUDIT
 from modelreview.decisions.declaration import Declaration
 from modelreview.errors import ReviewError
@@ -34,7 +34,7 @@ def decisions_grid(review: Review) -> Grid | None:
         entry.decision.describe_as(titles[entry.decision.alarm], cohort.wording)
         if isinstance(entry.decision, Declaration) and entry.decision.alarm in titles
         else entry.text(public=True)
-        for entry in cohort.record
+        for entry in _by_the_author(cohort)
     ]
     on_rows = {entry.text(public=True) for entry in (*cohort.record, *cohort.undone) if entry.decision.concerns_rows}
     texts = Counter([*made, *undone(cohort, public=True)])
@@ -42,6 +42,11 @@ def decisions_grid(review: Review) -> Grid | None:
         (text, cohort.counts.cell(times) if text in on_rows else f"{times:,}") for text, times in texts.items()
     )
     return Grid("Every correction, exclusion and change", ("What was done", "Times"), rows) if rows else None
+
+
+def _by_the_author(cohort: Cohort) -> list[RecordEntry]:
+    """Numbering is the report's own doing, and changes nothing."""
+    return [entry for entry in cohort.record if not isinstance(entry.decision, Numbering)]
 
 
 def undone(cohort: Cohort, *, public: bool) -> list[str]:
@@ -110,7 +115,7 @@ def decisions_in_methods(view: View) -> Iterator[str]:
     if cohort.undone:
         tried = words.count(len(cohort.undone), "further change was", "further changes were")
         yield f"After the results were seen, {tried} tried and undone{see}."
-    if all(entry.decision.declares for entry in cohort.record):
+    if all(entry.decision.declares for entry in _by_the_author(cohort)):
         yield "[Report any correction or exclusion that was made before this analysis.]"
 
 
