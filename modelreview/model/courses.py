@@ -10,7 +10,8 @@ from modelreview.model.outcome import Survival
 
 def has_intervals(design: Design) -> bool:
     plan = design.cohort.plan
-    return plan.row_is == "interval" or (plan.entry is not None and design.patients is not None)
+    are_centres = plan.repeated is False and not plan.patient
+    return plan.row_is == "interval" or (plan.entry is not None and design.patients is not None and not are_centres)
 
 
 def joined(design: Design, exposure: str) -> Design | None:

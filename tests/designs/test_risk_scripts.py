@@ -17,6 +17,10 @@ STUDIES = {
     "groups": lambda: cancer(measure="risk_ratio"),
     "curves in strata": lambda: veterans(covariates=[], strata=["prior"], cluster="age", measure="rmst_difference"),
     "competing, with entry": lambda: progression(300, entry="entry", horizon=120, measure="risk_ratio"),
+    "entry, robust": lambda: progression(300, entry="entry", errors="robust"),
+    "entry, in centres": lambda: progression(
+        300, entry="entry", horizon=120, measure="risk_difference", cluster="age", covariates=[], row_is="patient"
+    ),
     "survey": lambda: designed("veteran", AT_90_DAYS.but(interactions=[("trt", "karno")], measure="risk_difference")),
 }
 
