@@ -56,4 +56,4 @@ def _fate(point: TippingPoint, answer: Answer) -> str:
         )
         return f"{what} {words.number(math.exp(point.shift), 2)} times as high as in {similar}"
     size = words.with_unit(words.number(abs(point.shift), 2), answer.column(answer.plan.outcome).unit)
-    return f"a mean {answer.outcome} {size} {'higher' if point.shift > 0 else 'lower'} than in {similar}"
+    return f"a mean {answer.outcome} that was {size} {'higher' if point.shift > 0 else 'lower'} than in {similar}"

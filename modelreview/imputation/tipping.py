@@ -16,6 +16,7 @@ from modelreview.arrays import Floats, Ints, Mask
 from modelreview.imputation.limits import obstacle
 from modelreview.imputation.ordering import outcome_ranks
 from modelreview.model.analysis import Analysis
+from modelreview.model.contrasts import Estimate
 from modelreview.model.fit import Fit, fit_model
 from modelreview.model.outcome import Binary, Continuous, Count, LogContinuous, Outcome, Survival
 from modelreview.stats.ordering import renumbered
@@ -48,7 +49,10 @@ class Tipping:
 
 
 def tipping(analysis: Analysis, dropped_out: Mask) -> Tipping | None:
-    """For the comparison of groups that lost most. `dropped_out` marks rows of the table."""
+    """For the comparison of groups that lost most. `dropped_out` marks rows of the table.
+
+    Within the levels of another variable the same groups are compared several times, and the frailest answer is taken.
+    """
     fit, design = analysis.fit, analysis.fit.design
     if not _suits(fit):
         return None
@@ -61,13 +65,18 @@ def tipping(analysis: Analysis, dropped_out: Mask) -> Tipping | None:
     }
     if not any(sizes.values()):
         return None
-    which = max(sizes, key=sizes.__getitem__)
+    which = max(sizes, key=lambda each: (sizes[each], -abs(_nearer_limit(analysis.estimates[each]))))
     contrast, answer = fit.contrasts[which], analysis.estimates[which]
     lost = _Lost(analysis, own, contrast.variable)
-    limit = min(answer.ci_low, answer.ci_high, key=abs)  # the move that takes it to zero changes the conclusion
+    limit = _nearer_limit(answer)
     sides = [(contrast.high, -limit), (contrast.low, limit)]
     points = tuple(lost.point(which, group, limit, math.copysign(1, way)) for group, way in sides if group in lost.arms)
     return Tipping(which, answer.ci_low > 0 or answer.ci_high < 0, points)
+
+
+def _nearer_limit(answer: Estimate) -> float:
+    """The move that takes it to zero changes the conclusion."""
+    return min(answer.ci_low, answer.ci_high, key=abs)
 
 
 def _suits(fit: Fit) -> bool:

@@ -77,3 +77,17 @@ def test_a_diary_has_no_schedule_to_miss():
     assert not review(data[data["week"] <= 2 + data["id"] % 7 + 22 * (data["id"] % 4 == 0)], plan).evidence.get(
         Attendance
     )
+
+
+def test_with_an_effect_for_each_level_the_tipping_point_is_that_of_the_frailest():
+    data = whole(600)
+    data["score"] = (data.score + 20 * data.treated * (data.stage != "II")).mask(data.index % 7 == 0)
+    result = imputed(data, missing="complete", covariates=["stage"], interactions=[("treated", "stage")])
+    which = result.evidence.get(Missing).tipping.which
+    assert result.fit.contrasts[which].comparison.endswith("where stage is II")
+
+
+def test_a_surveys_table_of_those_left_out_says_that_it_is_unweighted():
+    for fields in ({}, {"weights": "height", "sampling": "survey"}):
+        paper = text(paper_blocks(with_loss(lambda data: data.index % 13 == 0, **fields)))
+        assert ("describe the sample, and are not weighted" in paper) == bool(fields)

@@ -26,7 +26,12 @@ def left_out_grid(cohort: Cohort) -> Grid | None:
         return None
     grid = next((block for block in _left_out(cohort) if isinstance(block, Grid)), None)
     note = "The standardised difference is those left out less those included, in standard deviations."
-    return grid and replace(grid, caption="Those analysed, and those excluded for missing values", note=note)
+    caption = "Those analysed, and those excluded for missing values"
+    return grid and replace(grid, caption=caption, note=note + _unweighted(cohort))
+
+
+def _unweighted(cohort: Cohort) -> str:
+    return " These figures describe the sample, and are not weighted." if cohort.plan.weights else ""
 
 
 def _flow(cohort: Cohort) -> Grid:
@@ -70,4 +75,6 @@ def _left_out(cohort: Cohort) -> Blocks:
         "If those left out differ from those included, the answer may not apply to them. A standardised difference "
         f"beyond about {NOTABLE_DIFFERENCE} either way is worth a thought, though small groups show one by chance."
     )
-    return [Grid("Those analysed, against those left out for missing values", headers, rows, note)]
+    return [
+        Grid("Those analysed, against those left out for missing values", headers, rows, note + _unweighted(cohort))
+    ]
