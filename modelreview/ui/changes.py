@@ -162,7 +162,7 @@ def without_columns(plan: Plan, lost: Collection[str], table: Table) -> Plan:
 def reshaped(table: Table, plan: Plan, decision: Reshaping, sheet: Worksheet) -> Plan:
     """With the change of model that follows from this decision, which is its last. `sheet` has the new layout."""
     old, moved = drafts.draft_of(plan), drafts.moved_by(decision)
-    new = drafts.laid_out(old, moved, sheet, decision.patient)
+    new = drafts.following(old, decision, sheet)
     stated = drafts.draft_of(drafts.suited_to(table, drafts.plan_from(new, plan)))
     if fields := {name: value for name, value in stated.items() if value != old[name]}:
         return plan.changing(_summary_of_layout(old, stated, moved), fields, decision.reason, follows=True)
@@ -172,6 +172,7 @@ def reshaped(table: Table, plan: Plan, decision: Reshaping, sheet: Worksheet) ->
 def _summary_of_layout(old: Draft, new: Draft, moved: Mapping[str, str]) -> str:
     """As `summary`, for the change that a reshaping calls for."""
     said = [f"used {name} in place of {source}" for source, name in moved.items() if source in drafts.in_model(old)]
+    said += [f"adjusted for {name}" for name in new["covariates"] if name not in (*old["covariates"], *moved.values())]
     if new["cluster"] != old["cluster"]:
         said.append(f"allowed for clustering by {new['cluster']}" if new["cluster"] else "removed the clustering")
     return f"then {words.listing(said, len(said))}" if said else f"then counted each row as one {new['row_is']}"

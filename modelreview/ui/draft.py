@@ -89,6 +89,21 @@ def laid_out(draft: Draft, names: Mapping[str, str | None], sheet: Worksheet, pa
     return answers | _about_rows(answers, sheet, patient)
 
 
+def following(draft: Draft, decision: Reshaping, sheet: Worksheet) -> Draft:
+    """The question after one more reshaping."""
+    return with_visits(laid_out(draft, moved_by(decision), sheet, decision.patient), [decision])
+
+
+def with_visits(draft: Draft, made: Iterable[Reshaping]) -> Draft:
+    """After a baseline, several visits enter the model as categories, as they do when the file has a row for each."""
+    for decision in made:
+        if isinstance(decision, VisitsToRows) and decision.baseline:
+            visits, measurements = decision.followed
+            if len(visits) > 1 and draft["outcome"] in (None, *measurements):
+                draft = draft | {field: (*draft[field], decision.visit) for field in ("covariates", "categorical")}
+    return draft
+
+
 def _about_rows(draft: Draft, sheet: Worksheet, patient: str | None) -> Draft:
     """The answers that follow from the table's new layout."""
     if patient not in sheet.table.columns:

@@ -211,7 +211,7 @@ class Work:
         def follow(plan: Plan, is_seen: bool) -> Plan:
             if is_seen:
                 return changes.reshaped(table, plan, decision, sheet)
-            answers = drafts.laid_out(drafts.draft_of(plan), drafts.moved_by(decision), sheet, decision.patient)
+            answers = drafts.following(drafts.draft_of(plan), decision, sheet)
             return drafts.suited_to(table, drafts.plan_from(answers, plan))
 
         plan = follow(self.plan.deciding(decision.but(after_results=True)), True)
@@ -227,7 +227,8 @@ class Work:
         sheet = prepared(self.table, decisions, self.plan)[0]
         before, after = ([d for d in each if isinstance(d, Reshaping)] for each in (self.decisions, decisions))
         names: dict[str, str | None] = dict.fromkeys(self.edited.columns.keys() - sheet.table.columns.keys())
-        names |= {old: new for d in after if d not in before for old, new in drafts.moved_by(d).items()}
+        made = [d for d in after if d not in before]
+        names |= {old: new for d in made for old, new in drafts.moved_by(d).items()}
         # A column that is stacked into another is gone from the table, but its codes for unknown still count.
         codes = {name: codes for name, codes in self.draft["missing_codes"].items() if name in sheet.arrivals}
         trial = replace(self, plan=None, stated=None, preparation=tuple(decisions))
@@ -237,7 +238,7 @@ class Work:
             if after == before:
                 return drafts.renamed(draft, names) | {"missing_codes": codes}
             patient = after[-1].patient if after else names.get(draft["patient"], draft["patient"])
-            return drafts.laid_out(draft, names, sheet, patient) | {"missing_codes": codes}
+            return drafts.with_visits(drafts.laid_out(draft, names, sheet, patient), made) | {"missing_codes": codes}
 
         def follow(plan: Plan, _: bool) -> Plan:
             return drafts.suited_to(table, drafts.plan_from(moved(drafts.draft_of(plan)), plan))

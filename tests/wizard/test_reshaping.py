@@ -80,3 +80,17 @@ def test_every_analysis_follows_a_reshaping(seen, place):
     if seen:
         work.withdraw(undo.undo(work.table, work.plan, work.decisions[0], "It was made by mistake"))
         assert questions(work) == before
+
+
+@pytest.mark.parametrize("seen", [False, True])
+def test_the_visits_after_a_baseline_enter_the_model(seen):
+    work = Work(table=read(wide()))
+    work.adopt(Plan(outcome="sbp_3", exposures=["arm"], covariates=["sbp_1"], family="linear"))
+    if seen:
+        work.see_results()
+    work.reshape(STACK.but(baseline=True, reason="It follows the protocol"))
+    plan = work.plan.current()
+    assert (plan.covariates, plan.categorical) == (("sbp_1", "visit"), ("visit",))
+    if not seen:
+        work.redecide(())
+        assert work.draft["covariates"] == ("sbp_1",)
