@@ -96,7 +96,9 @@ def _carried_over(current: Work, upload: Upload, table: Table) -> Work:
     try:
         return _reopened(old, saved.load(saved.save(old.table, old.whole, old.progress)), upload, table, KEPT)
     except ReviewError as refusal:
-        work.aside["notes"] = (f"Your earlier question does not suit this table, so it starts afresh. {refusal}",)
+        # For another study's file, which column is missing first tells nothing.
+        why = "" if old.table.columns.keys().isdisjoint(table.columns) else f" {refusal}"
+        work.aside["notes"] = (f"Your earlier question does not suit this table, so it starts afresh.{why}",)
         return work
 
 

@@ -114,7 +114,8 @@ def _findings(visits: int) -> dict[tuple[RowStatus, bool], str]:
         ("confirmed", True): f"All {visits} rows of this patient match the source record" if visits > 1 else None,
         ("corrected", False): "It is wrong, and I have the true value",
         ("unknown", False): "It is wrong, and the true value is unknown",
-        ("excluded", True): "This patient was not eligible" + (f" (all {visits} rows)" if visits > 1 else ""),
+        ("excluded", True): "This patient was not eligible"
+        + (f" (all {visits} rows)" if visits > 1 else ", or this is a double entry"),
         ("excluded", False): "Only this row does not belong" if visits > 1 else None,
         ("unchecked", False): "Not checked yet",
     }

@@ -105,3 +105,11 @@ def test_categories_that_mean_unknown_are_made_missing_or_kept():
     assert screen.text.count("mean unknown?") == 2
     assert "mean unknown?" not in screen.click("treat it as missing").click("keep it as it is").text
     assert screen.work.analysis.cohort.used.sum() == len(data) - 12
+
+
+def test_data_that_the_model_refuses_are_not_said_to_need_no_decision():
+    data = pd.DataFrame({"falls": [row * 7 % 5 for row in range(60)], "drug": ["A", "B"] * 30, "months": range(60)})
+    screen = Screen().upload(data).ask("falls", "drug")
+    screen.work.answer(family="poisson", time="months")
+    screen.run().go_to(DATA_CHECK)
+    assert "zero or negative in row 1" in screen.text and "Nothing here needs" not in screen.text

@@ -17,7 +17,7 @@ from modelreview.report.blocks import Figure
 from modelreview.report.study.distribution import distribution_figure
 from modelreview.tables import Column
 from modelreview.ui import blocks, record, text, widgets
-from modelreview.ui.forms import held, reading, recipes
+from modelreview.ui.forms import held, question, reading, recipes
 from modelreview.ui.work import Work
 
 DOUBTS_IN_VIEW = 5
@@ -36,7 +36,12 @@ def doubts(work: Work) -> None:
         text.callout(f"{count} not applied", "The file has changed, so we need you to confirm the patient.", "caution")
         _draw(waiting, 0, DOUBTS_IN_VIEW)
     found = [*blocking, *_doubts(work)]
-    if waiting and not found:
+    # A refusal sends the user here, though it may have no card of its own.
+    refusal = None if blocking else question.obstacle(work)
+    if refusal:
+        text.refuse(refusal)
+        recipes.offer(work, refusal.offers, "obstacle")
+    if (waiting or refusal) and not found:
         return
     if not found:
         text.callout(
@@ -46,11 +51,11 @@ def doubts(work: Work) -> None:
             "good",
         )
         return
-    consequence = "What you leave open will be raised again in the advice."
+    consequence = "" if refusal else "What you leave open will be raised again in the advice."
     if blocking:
         these, first = ("it", "the first") if len(blocking) == 1 else ("them", f"the first {len(blocking):,}")
         consequence = f"The model cannot be fitted until you settle {first if len(found) > len(blocking) else these}."
-    text.say(f"{words.count(len(found), 'thing')} to look at. {consequence}")
+    text.say(f"{words.count(len(found), 'thing')} to look at. {consequence}".strip())
     _draw(found, 0, DOUBTS_IN_VIEW)
     if (more := len(found) - DOUBTS_IN_VIEW) > 0:
         widgets.folded(f"{more:,} more", "doubts", lambda: _draw(found, DOUBTS_IN_VIEW, DOUBTS_LISTED))

@@ -148,10 +148,10 @@ def ask_reference(work: Work, name: str) -> None:
         field.select(question, choices)
 
 
-def show_obstacle(work: Work) -> None:
-    """Why this model cannot be fitted. Some causes are mended in the data check, so the way on stays open."""
+def obstacle(work: Work) -> ReviewError | None:
+    """Why this model cannot be fitted."""
 
-    def obstacle() -> ReviewError | None:
+    def attempt() -> ReviewError | None:
         try:
             build_design(cohort, estimator_of(cohort))
         except ReviewError as refusal:
@@ -159,10 +159,16 @@ def show_obstacle(work: Work) -> None:
         return None
 
     cohort = work.analysis.cohort
+    return work.analysis.once("obstacle", attempt)
+
+
+def show_obstacle(work: Work) -> None:
+    """Some causes are mended in the data check, so the way on stays open."""
+    cohort = work.analysis.cohort
     is_said = cohort.table.column(cohort.plan.outcome).kind == "date"  # beside the outcome
     if is_said or any(cohort.table.column(name).ambiguity for name in cohort.columns_in_use):
         return
-    if found := work.analysis.once("obstacle", obstacle):
+    if found := obstacle(work):
         with st.container(gap="xsmall"):
             text.refuse(found)
             recipes.offer(work, found.offers, "obstacle")
