@@ -118,10 +118,10 @@ class Naming:
             return f"{words.capital(column.label)}: {words.lower(column.show(level))}"
         return words.capital(column.level_name(level))
 
-    def short(self, name: str, level: Value) -> str:
-        """For a legend or a row under the variable's name: Placebo, Yes, 50-59, but Trt: 2 and never a bare 2."""
+    def short(self, name: str, level: Value, *, under_name: bool = False) -> str:
+        """For a legend or a row: Placebo, Yes, 50-59, but Trt: 2, unless it stands under the variable's name."""
         shown = self.table.column(name).level_name(level)
-        is_bare = self.is_code(name, level) and shown.lstrip("−-").replace(".", "").isalnum()
+        is_bare = not under_name and self.is_code(name, level) and shown.lstrip("−-").replace(".", "").isalnum()
         return self.heading(name, level) if is_bare or self._stated(self.plan.group_names, name, level) else shown
 
     def reads_as_no_event(self, level: Value) -> bool:

@@ -27,9 +27,9 @@ def unrecorded_note(review: Review, variables: Iterable[Variable]) -> str:
     )
 
 
-def group_name(naming: Naming, variable: Variable, at: float) -> str:
+def group_name(naming: Naming, variable: Variable, at: float, *, under_name: bool = False) -> str:
     is_amount = variable.column.unit and variable.spread
-    return variable.show(at) if is_amount else naming.short(variable.name, variable.level(at))
+    return variable.show(at) if is_amount else naming.short(variable.name, variable.level(at), under_name=under_name)
 
 
 def exposure_names(design: Design) -> list[str]:

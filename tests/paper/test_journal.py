@@ -151,3 +151,26 @@ def test_a_name_belongs_to_its_code_and_a_bare_code_is_given_no_meaning():
     assert naming().group("trt", 2.0) == "patients with trt = 2"
     assert naming(group_names={"trt": {"2": "the test arm"}}).group("trt", 2.0) == "the test arm"
     assert "[name the event" in prose(paper("veteran", Plan(outcome="status", time="time", exposures=["trt"])))
+
+
+def test_no_word_or_number_of_a_table_breaks_in_a_broad_typeface():
+    grid = Grid("Table 1", ("Analysis", "n", "SMD", "p"), (("A long description " * 9, "339", "0.12", "<0.001"),))
+    _, *columns = docx.Document(io.BytesIO(to_word([grid], "Title"))).tables[0].columns
+    # DejaVu Sans, in ems: three digits, SMD in bold, and <0.001. The type is of 9 points, in margins of 10.8.
+    for column, ems in zip(columns, [3 * 0.636, 0.720 + 0.995 + 0.830, 0.838 + 0.318 + 4 * 0.636], strict=True):
+        assert column.width.pt - 10.8 >= 9 * ems
+
+
+def test_a_code_under_its_variables_name_does_not_repeat_it():
+    def rows(**fields):
+        return [row[0].strip() for row in exhibit(paper("veteran", VETERANS.but(**fields)), "Table 2").rows]
+
+    assert rows() == ["Trt", "1", "2"]
+    assert rows(group_names={"trt": {"2": "the test arm"}}) == ["Trt", "1", "Test arm"]
+
+
+def test_matched_sets_are_called_cases_and_controls_only_with_one_case_in_each():
+    assert "a matched case-control study" in prose(paper("infertility"))
+    data, plan = frame("infertility"), EXAMPLES["infertility"].plan
+    merged = data.assign(stratum=data["stratum"] // 2)
+    assert "This was a matched study" in prose(paper("infertility", plan, merged))

@@ -62,4 +62,5 @@ def entry(answer: Answer, label: str, estimate: Estimate, style: Style = "plain"
         value, low, high = map(answer.effect.shown, (value, low, high))
     elif value < 0:  # reads as "none"
         value = 0
-    return Entry(label, value, low, high, "\n".join(filter(None, [cell(answer, estimate), *remarks])), style)
+    figures = cell(answer, estimate, unit=False)  # the axis has the unit
+    return Entry(label, value, low, high, "\n".join(filter(None, [figures, *remarks])), style)

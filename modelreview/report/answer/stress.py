@@ -122,7 +122,7 @@ def _entries(view: View) -> Iterator[Entry]:
         values = sorted((each.estimate for each in quiet if each.estimate.exists), key=attrgetter("estimate"))
         if values and len(quiet) > 1:
             low, high = (answer.effect.shown(estimate.estimate) for estimate in (values[0], values[-1]))
-            label = f"Range in {words.count(len(values), 'other test')}"
+            label = f"Range in {words.count(len(values), 'other refit')}"
             yield Entry(label, math.nan, low, high, f"{answer.value(values[0])} to {answer.value(values[-1])}")
     for trial in _trials(view)[0]:
         if trial.refit.failure:

@@ -66,7 +66,7 @@ def _grid(view: View, dispersion: Dispersion) -> Grid:
         estimate = refit.estimates[which]
         factor = words.number(estimate.se / planned.se) if planned.se else ""
         rows.append((refit.label, scale.cell(answer, estimate), factor))
-    headers = ("Analysis", f"{scale.effect_title(answer)} (95% CI)", "Standard error, times yours")
+    headers = ("Analysis", f"{scale.effect_title(answer)} (95% CI)", "Relative standard error")
     note = f"Pearson's chi-square over its degrees of freedom is {words.number(dispersion.ratio)}."
     return Grid(f"What the variation of the counts does to {answer.subject(which)}", headers, tuple(rows), note)
 

@@ -7,6 +7,8 @@ from itertools import chain
 from modelreview import words
 from modelreview.advice import Level
 from modelreview.advice.finding import TOPICS
+from modelreview.checks.matched_sets import SetCounts
+from modelreview.model.conditional_likelihood import Matched
 from modelreview.model.estimator import symmetric_intervals
 from modelreview.model.outcome import Survival
 from modelreview.model.planned import Aliases
@@ -33,6 +35,7 @@ DESIGNS = {
     "survey": "[Describe the survey: its population, dates, sampling and response rate.]",
     None: "[Describe the design, the setting, the dates, who was eligible and how the study size was arrived at.]",
 }
+CASES_MATCHED = "This was a matched case-control study [say how each was chosen, and what was matched on]."
 
 
 def methods(view: View, external: External | None) -> list[str]:
@@ -54,9 +57,18 @@ def method_sentences(view: View, external: External | None = None) -> dict[str, 
     return {name: list(sentences) for name, sentences in parts.items()}
 
 
+def _has_one_case_in_each_set(review: Review) -> bool:
+    """Sets that were matched by their exposure, as in a cohort, would also have none or several."""
+    cohort, outcome = review.cohort, review.fit.design.outcome
+    if not (isinstance(outcome, Matched) and cohort.plan.picked_by_outcome):
+        return False
+    counts = review.evidence.get(SetCounts)
+    return counts is not None and counts.most_events == 1 and counts.informative + counts.broken == counts.sets
+
+
 def _study(review: Review) -> Iterator[str]:
     plan, answer = review.cohort.plan, review.answer
-    yield DESIGNS[plan.sampling]
+    yield CASES_MATCHED if _has_one_case_in_each_set(review) else DESIGNS[plan.sampling]
     if plan.sampling == "survey" and not plan.is_survey:
         yield "The analysis did not use the survey's weights."
     yield review.fit.design.outcome.methods(review.cohort)

@@ -94,7 +94,8 @@ def _compared(
     beside = {c.high: figures(which) for which, c in own.items() if is_plain}
     reference = (*["Reference"] * len(kinds), "") if is_plain else (*nothing, "")
     for at, result in seen.by_group(variable).items():
-        yield INDENT + words.capital(group_name(answer.naming, variable, at)), *result.cells, *beside.get(at, reference)
+        name = group_name(answer.naming, variable, at, under_name=True)
+        yield INDENT + words.capital(name), *result.cells, *beside.get(at, reference)
     if not is_plain:
         yield from ((INDENT + words.capital(c.versus), *blank, *figures(which)) for which, c in own.items())
 

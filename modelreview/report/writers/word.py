@@ -28,7 +28,10 @@ FIGURE_INCHES = (6.1, 7.5)  # the most that fits on a page with its legend
 FIGURE_PPI = 201  # 300 once a figure of the usual width is shrunk to the page; drawing time grows with its square
 FIGURE_SHRINK = 0.8  # a chart is drawn for a screen, where its lettering is larger than a page needs
 LETTERS_ACROSS, CELL_MARGINS, LONGEST_WORD = 100, 3, 20  # in letters of a table's text
-BOLD = 1.1  # times as wide
+# In those letters too, for the broad typeface that stands in where Arial is not installed.
+NARROW, BROAD = dict.fromkeys("fijlrtI.,:;'()/-\u00a0", 0.75), dict.fromkeys("mwMW%<>=+−±≤≥×", 1.85)
+LETTER_WIDTHS, CAPITAL, SMALL = {**NARROW, **BROAD, INDENT: 2.0}, 1.45, 1.27
+BOLD = 1.14  # times as wide
 P_VALUE = re.compile(r"\bp ([=<>]) (?=0\.)")  # kept on one line
 INTERVAL = re.compile(r"\(−?[\d.,]+ to −?[\d.,]+\)")
 SHORT_TABLE_ROWS = 20  # up to this many are kept on one page
@@ -171,12 +174,16 @@ def _unbroken(cell: str) -> str:
     return INTERVAL.sub(lambda found: "\u00a0".join(found[0].split()), cell)
 
 
+def _room(word: str) -> float:
+    return sum(LETTER_WIDTHS.get(letter, CAPITAL if letter.isupper() else SMALL) for letter in word)
+
+
 def _widths(grid: Grid) -> list[float]:
     """Each column has room for its longest word. The rest goes to short cells first, so that only prose wraps."""
     columns = [list(map(_unbroken, column)) for column in zip(grid.headers, *grid.rows, strict=True)]
     texts = [(head.replace("-", "- "), " ".join(cells)) for head, *cells in columns]  # a heading may wrap at a hyphen
-    longest = [[max(map(len, part.split(" "))) for part in column] for column in texts]
-    least = [min(max(math.ceil(BOLD * head), cell), LONGEST_WORD) + CELL_MARGINS for head, cell in longest]
+    longest = [[max(map(_room, part.split(" "))) for part in column] for column in texts]
+    least = [min(math.ceil(max(BOLD * head, cell)), LONGEST_WORD) + CELL_MARGINS for head, cell in longest]
     wanted = [max([len(header) // 2, *map(len, cells)]) + CELL_MARGINS for header, *cells in columns]
     least[0] = max(least[0], min(wanted[0], LETTERS_ACROSS // 4, LETTERS_ACROSS - sum(least[1:])))
     letters = least
