@@ -56,6 +56,14 @@ def test_survival_sentences_agree_with_their_charts(request):
     assert "median time to the event was 80." in text(paper_blocks(found))
 
 
+def test_a_trial_gives_the_median_of_each_arm(request):
+    """R: survfit(Surv(time, status) ~ trt, veteran)."""
+    data = pd.read_csv(request.config.rootpath / "tests/data/veteran.csv")
+    data["arm"] = data.trt.map({1: "standard", 2: "test"})
+    found = review(data, Plan(outcome="status", event=1, time="time", exposures=("arm",), sampling="trial"))
+    assert "event was 52.5 in the test group and 103 in the standard group." in text(paper_blocks(found))
+
+
 def test_a_reply_quotes_the_robust_refit_once():
     paper = paper_blocks(example("birth_weight", transforms={"bwt": "log"}))
     reply = next(block.text for block in paper if "concerns the residuals" in getattr(block, "text", ""))

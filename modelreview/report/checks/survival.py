@@ -208,11 +208,34 @@ def _curves(view: View, survival: FollowUp) -> dict[str, SurvivalCurve]:
     return {name: curve_of(_outcome(survival), recorded[rows]) for name, rows in groups if rows.any()}
 
 
+def _in_groups(view: View, survival: FollowUp) -> dict[str, SurvivalCurve]:
+    """By the words that follow a group's figure, the reference last. Empty if the exposure has no groups."""
+    variable, curves = _split_by(view, survival), _curves(view, survival)
+    if not variable or len(curves) != len(variable.groups):
+        return {}
+    names = (f" in {view.naming.group(variable.name, variable.level(group))}" for group in variable.groups)
+    reference, *others = zip(names, curves.values(), strict=True)
+    return dict([*others, reference])
+
+
+def _median_of_each_arm(view: View, survival: FollowUp) -> Iterator[str]:
+    if not view.answer.compares_randomised_arms or view.plan.competing or view.plan.entry or view.design.weighting:
+        return
+    arms = _in_groups(view, survival)
+    if view.counts.hides(*(int(curve.event.sum()) for curve in arms.values())):
+        return
+    if any(curve.median < curve.empties_at for curve in arms.values()):
+        medians = words.listing((_median(view, curve) + arm for arm, curve in arms.items()), len(arms))
+        yield f"The median time to {event_name(view.answer)} was {medians}."
+
+
 def _medians(view: View, survival: FollowUp) -> Iterator[str]:
     if not math.isnan(length := survival.median_follow_up):
         yield f"Median follow-up, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
     curve, event = curve_of(_outcome(survival)), event_name(view.answer)
-    if survival.median_survival < curve.empties_at and not (view.plan.picked_by_outcome or view.design.weighting):
+    if by_arm := list(_median_of_each_arm(view, survival)):
+        yield from by_arm
+    elif survival.median_survival < curve.empties_at and not (view.plan.picked_by_outcome or view.design.weighting):
         yield f"The median time to {event} was {view.naming.time(survival.median_survival)}{_counted_from(view)}."
     if view.plan.competing and not _has_few(view, survival):
         rivals = rival_names(view)
@@ -229,12 +252,7 @@ def _incidence(view: View, survival: FollowUp) -> Iterator[str]:
         return
     if has_few_by(view.review, survival.patients, survival.horizon):
         return
-    variable, curves = _split_by(view, survival), _curves(view, survival)
-    named = {"": curve_of(_outcome(survival))}
-    if variable and len(curves) == len(variable.groups):
-        names = (f" in {view.naming.group(variable.name, variable.level(group))}" for group in variable.groups)
-        reference, *others = zip(names, curves.values(), strict=True)
-        named = dict([*others, reference])
+    variable, named = _split_by(view, survival), _in_groups(view, survival) or {"": curve_of(_outcome(survival))}
     risks = {group: _risk(view, curve, survival.horizon, "95% CI ") for group, curve in named.items()}
     if figures := words.listing(risk + group for group, risk in risks.items() if risk):
         weighted = "" if view.design.outcome.weights is None else "weighted "
