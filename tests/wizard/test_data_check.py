@@ -113,3 +113,11 @@ def test_data_that_the_model_refuses_are_not_said_to_need_no_decision():
     screen.work.answer(family="poisson", time="months")
     screen.run().go_to(DATA_CHECK)
     assert "zero or negative in row 1" in screen.text and "Nothing here needs" not in screen.text
+
+
+def test_a_slip_in_a_yes_or_no_outcome_leads_on_to_its_card():
+    data = pd.DataFrame({"died": ["N", *["No", "No", "Yes"] * 33], "drug": ["A", "B"] * 50})
+    screen = Screen().upload(data).ask("died", "drug")
+    assert "But for “N”, the outcome has two values" in screen.text
+    screen.go_to(DATA_CHECK).click("Yes, merge them")
+    assert screen.work.analysis.review.fit.design.outcome.events == 33

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from modelreview import words
@@ -30,6 +31,7 @@ from modelreview.model.estimator import Estimator
 from modelreview.model.outcome import Count
 from modelreview.plan import OF_THE_OUTCOME, FamilyName, Plan
 from modelreview.screening.serials import date_numbering
+from modelreview.screening.spellings import similar_spellings, unknown_levels
 from modelreview.tables import Table
 from modelreview.ui import text, widgets
 from modelreview.ui.forms import levels, order, recipes
@@ -143,7 +145,8 @@ def _may_be_dates(table: Table, name: str) -> bool:
 def unanswered(work: Work) -> str:
     """What the user still has to say about the outcome, if anything."""
     if not (model := family(work)):
-        is_asked = _kinds(work) or (_is_several_words(work) and work.aside.get("unordered") != work.draft["outcome"])
+        may_be_ordered = _is_several_words(work) and work.aside.get("unordered") != work.draft["outcome"]
+        is_asked = _kinds(work) or (may_be_ordered and not _strays(work))
         return "Say what kind of outcome it is." if is_asked and not work.draft["family"] else ""
     if model.outcome_type is Ordinal and not order.is_settled(work):
         return "Put the outcome's categories in order."
@@ -221,12 +224,23 @@ def _is_several_words(work: Work) -> bool:
     return is_text and not plan.time and 2 < len(levels.counts(work, plan.outcome)) <= LONGEST_SCALE
 
 
+def _strays(work: Work) -> list[str]:
+    """The slips of spelling and the words for unknown, if two values would be left without them."""
+    counts = {str(level): rows for level, rows in levels.counts(work, work.analysis.cohort.plan.outcome).items()}
+    slips = similar_spellings(list(counts), np.array(list(counts.values())))
+    found = list(dict.fromkeys([*(slip.variant for slip in slips), *unknown_levels(list(counts))]))
+    return found if len(counts) - len(found) == 2 else []
+
+
 def _ask_if_ordered(work: Work) -> None:
     def store(is_ordered: bool) -> None:
         work.aside["unordered"] = None if is_ordered else plan.outcome
         _as_kind(work, "ordinal" if is_ordered else None)
 
     plan = work.analysis.cohort.plan
+    if not plan.family and (strays := _strays(work)):
+        named = words.listing(f"“{level}”" for level in strays)
+        text.say(f"But for {named}, the outcome has two values. If it should, go on: step 4 will ask about that.")
     said = False if work.aside.get("unordered") == plan.outcome else None
     widgets.Field("is_ordered", plan.family == "ordinal" or said, store).choose(
         f"Do the categories of {work.edited.column(plan.outcome).phrase} have an order?",
