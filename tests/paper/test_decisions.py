@@ -88,7 +88,7 @@ def test_a_value_that_a_file_lacks_is_said_and_not_refused():
         Restriction(column="sex", comparison="is not", values=[3])
     )
     review = modelreview.review(LUNG, plan)
-    assert review.cohort.used.all() and "meant unknown" not in paper(LUNG, plan)
+    assert review.cohort.used.all() and "stood for a missing value" not in paper(LUNG, plan)
     assert {f.variables for f in review.findings if f.rule == "unmatched_values"} == {("age",), ("sex",)}
 
 

@@ -174,3 +174,11 @@ def test_matched_sets_are_called_cases_and_controls_only_with_one_case_in_each()
     data, plan = frame("infertility"), EXAMPLES["infertility"].plan
     merged = data.assign(stratum=data["stratum"] // 2)
     assert "This was a matched study" in prose(paper("infertility", plan, merged))
+
+
+def test_a_weighted_analysis_shows_and_cites_its_balance():
+    plan = EXAMPLES["birth_weight"].plan
+    for changes, count in [({"adjustment": "ipw"}, 1), ({"adjustment": "ipw", "suppress_below": 5}, 0), ({}, 0)]:
+        blocks = paper("birth_weight", plan.but(**changes))
+        assert sum(isinstance(block, Figure) and block.key == "balance" for block in blocks) == count
+        assert bool(re.search(r"standardised difference from \S+ to \S+ \(Figure S", prose(blocks))) == bool(count)

@@ -125,7 +125,7 @@ def test_codes_and_replacements_reach_a_stacked_column_and_its_parts():
     review = modelreview.review(table(frame), plan)
     np.testing.assert_array_equal(review.cohort.table.frame.sbp[:3], [85, np.nan, np.nan])
     paper = said(paper_blocks(review))
-    assert "In pressure, 999 meant unknown. In sbp_3, 888 meant unknown." in paper
+    assert "In pressure, 999 stood for a missing value. In sbp_3, 888 stood for a missing value." in paper
 
 
 def test_the_flow_adds_up():

@@ -70,6 +70,11 @@ def _diagnostics(view: View, positivity: Positivity) -> Iterator[Block]:
         yield _balance(view, positivity)
 
 
+def _supplement(view: View, positivity: Positivity) -> Iterator[Block]:
+    if view.design.weighting and not view.counts.below:  # a bar can be a share of a few patients
+        yield _balance(view, positivity)
+
+
 def _population(view: View) -> str:
     people = view.naming.people
     if view.plan.adjustment == "overlap":
@@ -131,7 +136,7 @@ PRESENTATION = Presentation(
     Positivity,
     topic="positivity",
     clause="the overlap of propensity scores",
-    blocks={Panel.AFTER_ESTIMATES: _whose_effect, Panel.OVERLAP: _diagnostics},
+    blocks={Panel.AFTER_ESTIMATES: _whose_effect, Panel.OVERLAP: _diagnostics, Panel.SUPPLEMENT: _supplement},
     sentences={Passage.METHODS: _methods, Passage.PATIENTS: _results},
     reply=Reply("Were the groups comparable?", _reply),
     rank=90,

@@ -61,8 +61,10 @@ def unknown_codes(cohort: Cohort) -> Iterator[str]:
         used = [code for code in codes if (name, code) not in cohort.unmatched]
         if name not in in_use or cohort.identifies(name, as_amount=True) or cohort.blank_means_none(name):
             continue
-        if named := [words.code(code) for code in used if _is_code(first, name, code)]:
-            yield f"In {label}, {words.listing(named, last='or')} meant unknown."
+        if named := [
+            f"“{code}”" if isinstance(code, str) else words.code(code) for code in used if _is_code(first, name, code)
+        ]:
+            yield f"In {label}, {words.listing(named, last='or')} stood for a missing value."
         if len(named) < len(used):
             yield f"In {label}, entries that could not be used were treated as missing."
     for name in filter(cohort.blank_means_none, cohort.columns_in_use):
