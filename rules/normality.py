@@ -65,8 +65,8 @@ def advise(normality: Normality, size: SampleSize, answer: Answer) -> Iterator[F
         changes = "No. Average predictions are unaffected, but a symmetric range around one would mislead."
     elif smallest < SMALL_GROUP and abs(normality.skewness) >= LOG_WORTH_A_THOUGHT:
         changes = (
-            f"It may. One group of the exposure has only {smallest} rows, and no interval is safe from a long tail "
-            f"there. {answer.change(refit)}"
+            f"It may. One group of the exposure has only {words.count(smallest, 'row')}, and no interval is safe from "
+            f"a long tail there. {answer.change(refit)}"
         )
     elif few:
         changes = answer.says(refit, level)

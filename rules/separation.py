@@ -61,6 +61,7 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
     else:
         level = Level.NOTE
         changes = "No. Those rows drop out of the comparison, and your answer is the same as without them."
+    refit = refit if refit and not refit.failure else None
     remedy = "Use Firth's method, which keeps the estimate finite. " if refit else ""
     merge = "Merge the sparse category with a similar one in the data check, if that makes clinical sense. "
     paper = f"The {effect} for {labels} could not be estimated by maximum likelihood because of separation."

@@ -141,7 +141,8 @@ class Answer:
         return words.with_unit(self.numbers(estimate)[0], self.unit)
 
     def is_vacuous(self, estimate: Estimate) -> bool:
-        return self.effect.is_ratio and estimate.ci_high - estimate.ci_low > VACUOUS_WIDTH
+        width = estimate.ci_high - estimate.ci_low
+        return self.effect.is_ratio and (abs(estimate.estimate) if math.isnan(width) else width) > VACUOUS_WIDTH
 
     def has_interval(self, estimate: Estimate) -> bool:
         """One that is worth printing."""

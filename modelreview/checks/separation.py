@@ -32,6 +32,7 @@ class SeparatedTerm:
     variables: tuple[str, ...]
     cells: tuple[Cell, ...]  # by category
     ranges: tuple[str, str] | None  # for a number: its range in rows without the event, and with it
+    is_parted: bool = False  # those ranges do not overlap
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ def measure(analysis: Analysis, size: SampleSize) -> Separation | None:
         return Separation((), False, None)
     infinite = ~plain.is_finite(plain.basis.to_design) & plain.basis.kept
     terms = [_describe(fit, term) for term, span in fit.design.spans if infinite[span].any()]
-    # Where one category is enough to explain it, the other terms only follow.
-    plain_causes = [term for term in terms if any(_is_empty(fit, cell) for cell in term.cells)]
+    # Where one category or number is enough to explain it, the other terms only follow.
+    plain_causes = [term for term in terms if term.is_parted or any(_is_empty(fit, cell) for cell in term.cells)]
     return Separation(
         tuple(plain_causes or terms),
         not plain.is_finite(plain.contrast_directions)[fit.basis.can_estimate(fit.design.weights(fit.contrasts))].all(),
@@ -76,8 +77,10 @@ def _describe(fit: Fit, term: Term) -> SeparatedTerm:
             none, some = (
                 f"{variable.show(part.min())} to {variable.show(part.max())}" if len(part) else "" for part in parts
             )
-            has_ranges = none and some and not isinstance(outcome, Ordinal)
-            return SeparatedTerm(term.name, term.names, (), (none, some) if has_ranges else None)
+            if not (none and some) or isinstance(outcome, Ordinal):
+                return SeparatedTerm(term.name, term.names, (), None)
+            is_parted = max(part.min() for part in parts) >= min(part.max() for part in parts)
+            return SeparatedTerm(term.name, term.names, (), (none, some), bool(is_parted) and len(term.names) == 1)
         cells = {
             words.listing(filter(None, [name, f"{variable.phrase} is {variable.show(level)}"])): rows
             & (values == level)

@@ -116,6 +116,8 @@ class Standardised(Estimand):
     def _changes(self, fit: Fit, groups: Ints | None) -> Floats:
         standardiser = self.standardiser(fit)
         found = self._compared(standardiser, fit.contrasts)
+        if not any(isinstance(each, Linearised) for each in found):
+            raise CannotCheck("the model has no finite answer to put under stress")
         slopes = np.broadcast_arrays(*(each.slope if isinstance(each, Linearised) else 0.0 for each in found))
         return standardiser.dfbeta(np.array(slopes), groups)
 

@@ -240,3 +240,12 @@ def test_a_ratio_whose_interval_says_nothing_is_not_printed():
     answer = example("birth_weight", outcome="low", family="logistic", covariates=["age"]).answer
     vague = replace(answer.estimates[0], estimate=12.0, ci_low=-1.0, ci_high=25.0)
     assert answer.full(vague) == cell(answer, vague) == "too uncertain to state"
+
+
+def test_a_number_that_parts_the_outcome_by_itself_is_named_alone():
+    dose = noise(200)
+    data = {"y": (dose > 0) * 1, "arm": np.arange(200) % 2, "age": noise(200, 1), "dose": dose}
+    result = reviewed(data, family="logistic", event=1)
+    assert found(result, "separation").variables == ("dose",)
+    for remedy in found(result, "separation").remedies:
+        assert review(result.table, remedy.applied(result.plan, "Advised")).verdict
