@@ -13,6 +13,7 @@ from modelreview.checks.subgroups import Subgroups
 from modelreview.model.horizons import moment, usual_horizon
 from modelreview.report.answer.stress import forest_figure
 from modelreview.report.blocks import Figure
+from modelreview.report.groups import exposure_names
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.methods import method_sentences
 from modelreview.report.paper.tables import estimates
@@ -66,11 +67,12 @@ def test_subgroups_of_grouped_rows_have_their_events():
     assert [(arm.events, arm.size) for arm in subgroups.divisions[0].groups[0].arms] == [(20, 75), (12, 80)]
 
 
-def test_a_bare_code_carries_its_variables_name():
+def test_a_bare_code_carries_its_variables_name_unless_it_stands_under_it():
     def rows(**names):
         return [row[0].strip() for row in estimates(review(frame("veteran"), VETERANS.but(**names))).rows[1:]]
 
-    assert rows() == ["Trt: 1", "Trt: 2"]
+    assert exposure_names(review(frame("veteran"), VETERANS).fit.design) == ["Trt: 1", "Trt: 2"]
+    assert rows() == ["1", "2"]
     assert rows(group_names={"trt": {"1": "the standard arm", "2": "the test arm"}}) == ["Standard arm", "Test arm"]
     assert rows(value_labels={"trt": {"1": "Standard", "2": "Test"}}) == ["Standard", "Test"]
 
