@@ -120,7 +120,7 @@ class Answer:
             return words.number(value), words.number(low), words.number(high)
         if self.effect.is_ratio:
             # Two decimals, or more where the interval is too narrow for them.
-            decimals = min(max(2, words.decimals_for(high - low, 1)), 6)
+            decimals = _clear_of(1, low, high, min(max(2, words.decimals_for(high - low, 1)), 6))
             texts = [
                 words.fixed(x, decimals) if 0.1 <= x < 10 else words.number(x, 2 + (x > 1)) for x in (value, low, high)
             ]
@@ -128,7 +128,7 @@ class Answer:
             texts = [words.number(x) for x in (value, low, high)]
         else:
             decimals = min(words.decimals_for((high - low) / 2 or size, 2), 8)  # two digits of the margin of error
-            texts = [words.fixed(x, decimals) for x in (value, low, high)]
+            texts = [words.fixed(x, _clear_of(0, low, high, decimals)) for x in (value, low, high)]
         return texts[0], texts[1], texts[2]
 
     def value(self, estimate: Estimate) -> str:
@@ -296,3 +296,10 @@ class Answer:
         """How many times the planned standard error the refit's is, for the estimate that it moves most."""
         which = self.most_moved(refit)
         return refit.estimates[which].se / refit.planned[which].se if refit.planned[which].se else math.nan
+
+
+def _clear_of(null: float, low: float, high: float, decimals: int) -> int:
+    """One decimal more, if that keeps an interval that excludes no effect from seeming to reach it."""
+    limit = min(low, high, key=lambda each: abs(each - null))
+    is_hidden = not low <= null <= high and round(limit, decimals) == null != round(limit, decimals + 1)
+    return decimals + is_hidden

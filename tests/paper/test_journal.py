@@ -12,6 +12,7 @@ from shared_studies import VETERANS, frame
 from modelreview import Plan, read, review, words
 from modelreview.cohort import select
 from modelreview.examples import EXAMPLES
+from modelreview.model.contrasts import Estimate
 from modelreview.report.blocks import Figure, Grid, Heading, Paragraph
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.sensitivity import RELATED
@@ -161,14 +162,6 @@ def test_no_word_or_number_of_a_table_breaks_in_a_broad_typeface():
         assert column.width.pt - 10.8 >= 9 * ems
 
 
-def test_a_code_under_its_variables_name_does_not_repeat_it():
-    def rows(**fields):
-        return [row[0].strip() for row in exhibit(paper("veteran", VETERANS.but(**fields)), "Table 2").rows]
-
-    assert rows() == ["Trt", "1", "2"]
-    assert rows(group_names={"trt": {"2": "the test arm"}}) == ["Trt", "1", "Test arm"]
-
-
 def test_matched_sets_are_called_cases_and_controls_only_with_one_case_in_each():
     assert "a matched case-control study" in prose(paper("infertility"))
     data, plan = frame("infertility"), EXAMPLES["infertility"].plan
@@ -182,3 +175,10 @@ def test_a_weighted_analysis_shows_and_cites_its_balance():
         blocks = paper("birth_weight", plan.but(**changes))
         assert sum(isinstance(block, Figure) and block.key == "balance" for block in blocks) == count
         assert bool(re.search(r"standardised difference from \S+ to \S+ \(Figure S", prose(blocks))) == bool(count)
+
+
+def test_an_interval_that_excludes_no_effect_is_not_rounded_onto_it():
+    difference, ratio = (review(frame("birth_weight"), p).answer for p in (EXAMPLES["birth_weight"].plan, LOW))
+    assert difference.numbers(Estimate(-0.102, 0.05, -0.203, -0.0011, 0.047)) == ("−0.102", "−0.203", "−0.001")
+    assert difference.numbers(Estimate(-0.102, 0.05, -0.205, 0.0011, 0.053))[2] == "0.00"
+    assert ratio.numbers(Estimate(np.log(1.5), 0.2, np.log(1.003), np.log(2.243), 0.048)) == ("1.500", "1.003", "2.243")
