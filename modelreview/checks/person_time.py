@@ -8,11 +8,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from modelreview.arrays import Floats
-from modelreview.model.analysis import Analysis
 from modelreview.model.design import Design
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Count
-from modelreview.model.variations import WithoutTerms
 
 KEY = "person_time"
 
@@ -40,14 +38,14 @@ class PersonTime:
     proportions: tuple[Proportion, ...]  # those that the count grows with, plainest first
 
 
-def measure(_: Count, analysis: Analysis) -> PersonTime | None:
-    design = analysis.fit.design
+def measure(_: Count, fit: Fit) -> PersonTime | None:
+    """A covariate keeps its straight line, since any risk factor, such as age, would pass without it."""
+    design = fit.design
     if design.cohort.plan.time:
         return None
     places = np.arange(0, design.size, 1 + design.size // MOST_ROWS)
     found, lengths = [], list(_lengths(design, design.rows[places] - 1))
     for name, start, values in lengths:
-        fit = analysis.varied(WithoutTerms(frozenset([name]))).fit if name in design.variables else analysis.fit
         known = places[values > 0]
         power, se = _power(fit, known, np.log(values[values > 0]))
         if (p := float(ndtr(-power / se))) < PROMISING:

@@ -219,3 +219,12 @@ def test_a_group_that_was_cut_from_a_time_is_no_status():
     assert not of_rule(review(data, HALVES["the time alone"].but(units={"days": "days"})), "unused_follow_up")
     as_yes_or_no = Plan(outcome="long", event=0, exposures=["arm"], units={"days": "days"}, **STATED)
     assert not of_rule(review(data, as_yes_or_no), "unused_follow_up")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_risk_factor_that_the_model_holds_is_no_denominator(seed):
+    rng = np.random.default_rng(seed)
+    age = rng.normal(58, 11, 600).round()
+    arm = (age + rng.normal(0, 15, 600) > 58) * 1
+    data = pd.DataFrame({"age": age, "arm": arm, "attacks": rng.poisson(np.exp(0.026 * age - 0.3 * arm))})
+    assert not of_rule(review(data, COUNTS), "person_time")
