@@ -113,7 +113,7 @@ def spelt(n: int) -> str:
 
 
 def singular(unit: str) -> str:
-    return unit.removesuffix("s") if unit.rpartition("-")[2] in COUNTED_UNITS else unit.replace("units", "unit")
+    return unit.removesuffix("s") if re.split("[- ]", unit)[-1] in COUNTED_UNITS else unit.replace("units", "unit")
 
 
 def listing(items: Iterable[object], most: int = 8, last: str = "and") -> str:

@@ -37,7 +37,7 @@ ON_COMPETING = {
     "curves overstate the risk.",
     "topic": "hazards",
 }
-THEN = "Risks then allow for it, and you get both kinds of hazard ratio."
+THEN = "Any risks then allow for it, and you get a hazard ratio for each kind of event."
 FOR_PREDICTION = "If it does compete, the predicted risks are too high. Predict the first event of either kind instead."
 
 

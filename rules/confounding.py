@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 
 from modelreview import words
 from modelreview.advice import Answer, Earlier, Finding, Level
-from modelreview.checks.confounding import Confounding, EValue
+from modelreview.checks.confounding import Confounding, EValue, clearest
 
 TOPIC = "confounding"
 TITLE = "A confounder that was not measured"
@@ -23,26 +23,26 @@ TITLE = "A confounder that was not measured"
 
 def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     own = answer.of_coefficients if confounding.of_coefficient else answer
-    first, strongest = confounding.e_values[0], confounding.strongest
+    lead, strongest = clearest(confounding.e_values), confounding.strongest
     if all(answer.is_vacuous(each) for each in answer.estimates if each.exists):
         return
     saw = (
-        f"To explain away {own.subject(first.which)}, a confounder that you did not measure would have to go with "
-        f"both the exposure and the outcome by a risk ratio of {_number(first.estimate)} each. That is the E-value."
+        f"To explain away {own.subject(lead.which)}, a confounder that you did not measure would have to go with "
+        f"both the exposure and the outcome by a risk ratio of {_number(lead.estimate)} each. That is the E-value."
     )
-    if first.limit > 1:
-        saw += f" One of {_number(first.limit)} would bring the interval to no effect."
+    if lead.limit > 1:
+        saw += f" One of {_number(lead.limit)} would bring the interval to no effect."
     else:
         saw += " The interval already allows for no effect."
-    paper = [_reported(first, own) if len(confounding.e_values) == 1 else _listed(confounding.e_values, own)]
+    paper = [_reported(lead, own) if len(confounding.e_values) == 1 else _listed(confounding.e_values, own)]
     changes = "The data cannot say."
     if strongest:
         label, strength = answer.label(strongest.variable), _number(strongest.strength)
         changes += f" For scale, your strongest measured confounder, {label}, acts like one of {strength}."
-        if first.limit > 1:
-            would = "could" if strongest.strength >= first.limit else "would not"
+        if lead.limit > 1:
+            would = "could" if strongest.strength >= lead.limit else "would not"
             changes += f" Another as strong {would} bring the interval to no effect."
-        which = " for the first of these" if len(confounding.e_values) > 1 else ""
+        which = f" for {answer.fit.contrasts[lead.which].phrase}" if len(confounding.e_values) > 1 else ""
         paper.append(f"On that scale, the strongest measured confounder{which}, {label}, had a strength of {strength}.")
     if fault := next((f for f in earlier.findings if f.level is Level.FIX and not f.declared), None):
         changes = f"Settle “{fault.title}” first. The E-value of a faulty estimate is no reassurance."
@@ -53,7 +53,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         changes,
         "Name what you could not measure, and judge whether it could be that strong. A large E-value is not proof.",
         " ".join(paper),
-        details=tuple(_reported(each, own) for each in confounding.e_values[1:]),
+        details=tuple(_reported(each, own) for each in confounding.e_values if each is not lead),
         variables=answer.plan.exposures,
     )
 

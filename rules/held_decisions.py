@@ -21,8 +21,8 @@ def advise(answer: Answer) -> Iterator[Finding]:
         yield Finding(
             Level.CHECK,
             f"{words.count(held, 'row decision is', 'row decisions are')} held, and not applied",
-            "The data file has changed since the review was saved, and the patients concerned could not be "
-            "identified for certain.",
+            "The data file has changed since the review was saved, and the records concerned have changed or could "
+            "not be found for certain.",
             "It may. These results do not include those decisions.",
             "In the data check, apply each one to its patient, or undo it.",
             limitation=f"{words.count(held, 'decision')} on single records, made on an earlier version of the data, "

@@ -33,6 +33,14 @@ def veterans(**changes):
     return data.assign(entry=data["time"] * ((data.index + 1) % 4) // 8), AT_90_DAYS.but(**changes)
 
 
+def one_group_cut_short(**changes):
+    data = frame("veteran")
+    ended = (data["celltype"] == "adeno") & (data["time"] > 150)
+    data = data.assign(time=data["time"].mask(ended, 150), status=data["status"].mask(ended, 0))
+    by_cell = {"exposures": ["celltype"], "covariates": ["karno"], "reference": {"celltype": "squamous"}}
+    return data, AT_90_DAYS.but(**by_cell | {"horizon": 180} | changes)
+
+
 def progression(rows=None, **changes):
     data = frame("mgus2")[:rows]
     status = np.select([data["pstat"] == 1, data["death"] == 1], ["progression", "death"], "alive")

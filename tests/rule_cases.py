@@ -5,6 +5,7 @@ Each is a shipped example, as it is or with one planted change. None uses random
 
 import numpy as np
 import pandas as pd
+from risk_studies import one_group_cut_short
 from shared_studies import VETERANS, frame
 from timed_studies import INTERVALS, WAITING, men_followed_briefly, progression_by_age
 from weighted_studies import cholesterol
@@ -429,6 +430,11 @@ def intervals():
     data = frame("heart")
     data.loc[3, "start"] = 0
     return data, INTERVALS
+
+
+@case("check", "the veterans' lung cancer trial, with one type of cell followed only briefly")
+def short_follow_up():
+    return one_group_cut_short(measure="risk_difference")
 
 
 @case("note", "progression of monoclonal gammopathy, on the scale of age")

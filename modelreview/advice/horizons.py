@@ -27,13 +27,24 @@ def at_a_horizon(answer: Answer) -> tuple[Remedy, ...]:
     return tuple(_remedy(answer, measure, horizon) for measure in suited)
 
 
+def earlier_horizon(answer: Answer, horizon: float) -> Remedy:
+    asked = NamedTime(_question(answer), horizon, partial(earlier_horizon, answer))
+    return Remedy(
+        "Choose an earlier time", f"gave risks at {moment(answer.naming, horizon)}", {"horizon": horizon}, asked
+    )
+
+
+def _question(answer: Answer) -> str:
+    unit = answer.naming.time_unit or "in the unit of the follow-up"
+    return f"Up to what time ({unit})? Choose one that matters to patients."
+
+
 def _remedy(answer: Answer, measure: Measure, horizon: float) -> Remedy:
-    (label, compared), unit = OFFERED[measure], answer.naming.time_unit
-    asks = f"Up to what time ({unit or 'in the unit of the follow-up'})? Choose one that matters to patients."
+    label, compared = OFFERED[measure]
     by_cause = {"family": "cox"} if answer.plan.competing else {}
     return Remedy(
         label,
         f"compared {compared} {moment(answer.naming, horizon)} in place of the hazards",
         {"measure": measure, "horizon": horizon, "important_difference": None} | by_cause,
-        NamedTime(asks, horizon, partial(_remedy, answer, measure)),
+        NamedTime(_question(answer), horizon, partial(_remedy, answer, measure)),
     )

@@ -1,6 +1,7 @@
 """How strong an unmeasured confounder would have to be: VanderWeele and Ding's E-value."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -43,7 +44,12 @@ class Confounding:
     conversion: Conversion  # from the estimate to a risk ratio
     of_coefficient: bool  # the answer is a difference in time, so the model's own ratio was used
     e_values: tuple[EValue, ...]
-    strongest: Benchmark | None  # for the first of them
+    strongest: Benchmark | None  # for the clearest of them
+
+
+def clearest(e_values: Sequence[EValue]) -> EValue:
+    """The one whose interval lies furthest from no effect, or the first if all of them hold it."""
+    return max(e_values, key=lambda each: each.limit)
 
 
 def e_value(log_risk_ratio: float) -> float:
@@ -82,7 +88,7 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     )
     if not found:
         return None
-    which, strongest = found[0].which, None
+    which, strongest = clearest(found).which, None
     if name := _strongest_covariate(analysis, which):
         without = analysis.under(WithoutTerms(frozenset([name]))).estimates[which]
         move = converted(without.estimate) - converted(analysis.estimates[which].estimate)

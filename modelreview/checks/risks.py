@@ -45,7 +45,7 @@ class Risk:
 class Risks:
     comparisons: tuple[Risk, ...]
     horizon: float | None = None
-    obstacle: str = ""  # why there are none
+    obstacle: str = ""  # why there are none, or why a group has no risk or no baseline hazard of its own
 
 
 def measure(analysis: Analysis) -> Risks | None:
@@ -53,7 +53,8 @@ def measure(analysis: Analysis) -> Risks | None:
     plan, outcome = fit.design.cohort.plan, fit.design.outcome
     if plan.purpose != "effect" or plan.picked_by_outcome or not isinstance(outcome, Binary | Survival):
         return None
-    usable = [contrast for contrast, answer in zip(fit.contrasts, analysis.estimates, strict=True) if answer.exists]
+    answers = fit.answers if plan.measure and plan.horizon else analysis.estimates  # a missing risk has a reason
+    usable = [contrast for contrast, answer in zip(fit.contrasts, answers, strict=True) if answer.exists]
     # Over all the patients, and for a number between its quartiles.
     pairs = {(c.variable, c.low, c.high): Contrast(c.variable, c.label, "", c.low, c.high) for c in usable}
     if not pairs:
@@ -63,27 +64,31 @@ def measure(analysis: Analysis) -> Risks | None:
     by_cause: list[Variation] = [WithEstimator(Cox())] if isinstance(fit.estimator, FineGray) else []
     if undivided := by_cause + ([Replanned({"periods": ()})] if plan.periods else []):
         analysis = analysis.varied(*undivided)
+    if fit.design.has_recurrences:
+        return Risks((), obstacle="the model counts every event, and a risk counts only a patient's first")
     if not follows_each_patient_in_one_row(analysis.fit.design):
         return Risks((), obstacle="a patient's values can change during follow-up, so no one risk belongs to them")
     horizon, found, obstacle = plan.horizon or usual_horizon(analysis.fit.design), [], ""
+    own = ToHorizon(analysis.fit, horizon)
+    # One model for all of an exposure's groups, or the reference group would have two risks.
+    thin = {c.variable: why for c in pairs.values() if own.has_own_baselines(c.variable) and (why := own.obstacle(c))}
     for contrast in pairs.values():
         try:
-            found.append(_at_horizon(analysis, contrast, horizon, plan))
+            found.append(_at_horizon(analysis, own, contrast, plan, is_thin=contrast.variable in thin))
         except CannotCheck as failure:
             obstacle = str(failure)
-    return Risks(tuple(found), horizon, "" if found else obstacle)
+    return Risks(tuple(found), horizon, obstacle or next(iter(thin.values()), ""))
 
 
-def _at_horizon(analysis: Analysis, contrast: Contrast, horizon: float, plan: Plan) -> Risk:
+def _at_horizon(analysis: Analysis, own: ToHorizon, contrast: Contrast, plan: Plan, *, is_thin: bool) -> Risk:
     """Where the groups are too thin for a baseline each, the model's own assumption about them is borrowed."""
-    first = ToHorizon(analysis.fit, horizon)
-    if first.has_own_baselines(contrast.variable) and (plan.measure or plan.periods or not first.obstacle(contrast)):
-        source: Source = "own_baselines" if first.uses_covariates(contrast.variable) else "curves"
+    if own.has_own_baselines(contrast.variable) and (plan.measure or plan.periods or not is_thin):
+        source: Source = "own_baselines" if own.uses_covariates(contrast.variable) else "curves"
     elif plan.periods:
         raise CannotCheck("they would assume one hazard ratio for the whole of follow-up")
     else:
         source = "proportional"
-    at = partial(ToHorizon, horizon=horizon, proportional=source == "proportional")
+    at = partial(ToHorizon, horizon=own.horizon, proportional=source == "proportional")
     risk = _risk(analysis, at, source, contrast)
     if plan.measure != "rmst_difference":
         return risk

@@ -19,7 +19,9 @@ DEATHS = ("died", "dead", "deceased", "death")
 NAMES_NO_EVENT = re.compile(
     r"((vital|final|first|event)[ _.]?)?(status|outcome|event|result|response|y|d|delta|case)\d?"
 )
+MOST_IN_OWN_UNIT = 120  # so that 72 months does not stand as 6 years beside 78 months
 PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25, "hours": 365.25 * 24}
+ROMAN_NUMERAL = re.compile(r"(I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?\d?")  # as of a stage: III, IIb
 UNNAMED_EVENT = "the event"
 
 
@@ -133,6 +135,7 @@ class Naming:
         """Whether nothing says what it means. Even 0 and 1 may be two sexes, or two drugs."""
         shown = self.table.column(name).level_name(level)
         is_word = shown[:1].isalpha() and (len(shown) > 2 or shown.casefold() in AFFIRMATIVE + NEGATIVE)
+        is_word = is_word and not ROMAN_NUMERAL.fullmatch(shown)
         return not (is_word or self._stated(self.plan.group_names, name, level))
 
     def _stated(self, names: Mapping[str, Mapping[str, str]], name: str, level: Value) -> str | None:
@@ -159,9 +162,9 @@ class Naming:
         if math.isnan(value):
             return "not reached"
         years = value / self.per_year if self.per_year else 0
-        if years >= 1 and abs(years - round(years)) < 0.003 * years:
+        if value > MOST_IN_OWN_UNIT and abs(years - round(years)) < 0.003 * years:
             return words.step(round(years), "years")
-        if years >= 2 and value > 120:
+        if years >= 2 and value > MOST_IN_OWN_UNIT:
             return f"{words.fixed(years, 1)} years"
         rounded = round(value, words.decimals_for(value))
         return words.step(rounded, self.time_unit) if self.time_unit else words.amount(rounded)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
 from modelreview.cohort import anonymity
 from modelreview.decisions import Decision, Reshaping, ScriptLine, Tally, Value
@@ -93,6 +94,8 @@ class Replay:
         decision, self.sheet.touched = self._decisions[place], 0
         lines = (decision.apply(self.sheet) if decision.is_applied else None) or []
         self.sheet.relied_on.update(decision.selects_by if decision.is_applied else ())
+        if decision.is_superseded_by(islice(self._decisions, place + 1, None)):
+            wording = replace(wording, is_superseded=True)
         entry = self._entries[place] = RecordEntry(decision, wording, self.sheet.touched)
         self.script += [(line, entry) for line in (lines if isinstance(lines, list) else [lines])]
 

@@ -1,7 +1,7 @@
 """What every kind of decision can do."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from modelreview.frozen import Frozen
@@ -10,6 +10,14 @@ if TYPE_CHECKING:  # a plan is read before pandas is loaded
     from modelreview.worksheet import Wording, Worksheet
 
 IN_THE_AUDIT = "[give the reason from your audit trail, without identifying anyone]"
+REASONS_TO_CHANGE = (  # a remedy gives its reason to every decision that it makes
+    "A check of the model showed the need",
+    "It is the same measurement in another unit",
+    "It follows the protocol",
+    "Clinical judgement",
+    "A reviewer asked for it",
+    "The first model was set up by mistake",
+)
 REASONS_TO_WITHDRAW = (
     "It was made by mistake",
     "The source record has since been checked",
@@ -121,6 +129,10 @@ class Decision(Frozen):
         """The new values that it gives to some of the plan's fields, which are JSON."""
         return {}
 
+    def is_superseded_by(self, later: Iterable["Decision"]) -> bool:
+        """Whether they leave nothing of it in the model."""
+        return False
+
     def tally(self, wording: "Wording") -> Tally | None:
         return None
 
@@ -134,7 +146,7 @@ class Decision(Frozen):
         return text
 
     def public_reason(self, reason: str) -> str:
-        usual, own = split_reason(reason.strip(), (*self.usual_reasons, *REASONS_TO_WITHDRAW))
+        usual, own = split_reason(reason.strip(), (*self.usual_reasons, *REASONS_TO_CHANGE, *REASONS_TO_WITHDRAW))
         return usual or (IN_THE_AUDIT if own else "")
 
     def _because(self, reason: str, wording: "Wording") -> str:

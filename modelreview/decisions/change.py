@@ -1,24 +1,17 @@
 """A change to the model: a card's remedy, or an edit made after the results were seen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from modelreview.decisions.base import Decision
+from modelreview.decisions import derive, reshaping
+from modelreview.decisions.base import REASONS_TO_CHANGE, Decision
 from modelreview.errors import ReviewError
 
 if TYPE_CHECKING:
     from modelreview.worksheet import Wording
 
-REASONS = (
-    "A check of the model showed the need",
-    "It is the same measurement in another unit",
-    "It follows the protocol",
-    "Clinical judgement",
-    "A reviewer asked for it",
-    "The first model was set up by mistake",
-)
 RESTATES = "This restates the comparisons, and leaves the fitted model as it was"
 
 
@@ -38,10 +31,19 @@ class Change(Decision):
 
     @property
     def usual_reasons(self) -> tuple[str, ...]:
-        return (*REASONS, RESTATES)
+        """It shares the reason of a recipe or a reshaping that called for it."""
+        return (*REASONS_TO_CHANGE, RESTATES, *derive.REASONS, *reshaping.REASONS)
 
     def action(self, wording: "Wording") -> str:
-        return f"We {self.summary}"
+        return f"We {self.summary}" + (", a step that was later superseded" if wording.is_superseded else "")
+
+    def is_superseded_by(self, later: Iterable[Decision]) -> bool:
+        fields = dict(self.fields)
+        for decision in later:
+            fields |= decision.revise(fields) if decision.is_applied else {}
+        again = self.revise(fields)
+        altered = [name for name, value in self.fields.items() if value != self.before.get(name)]
+        return bool(altered) and all(again[name] != fields[name] for name in altered)
 
     def revise(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         return {name: _patched(fields.get(name), self.before.get(name), new) for name, new in self.fields.items()}

@@ -137,7 +137,5 @@ def require_events_in_each_period(design: Design) -> None:
 
 def clustered_if_recurrent(design: Design) -> Design:
     """One patient's events resemble each other. Intervals with at most one event need no such allowance."""
-    if not design.cohort.plan.entry or design.patients is None or design.clusters is not None or design.survey:
-        return design
-    recurs = np.bincount(design.patients, design.outcome.y).max() > 1
-    return replace(design, clusters=design.patients) if recurs else design
+    is_allowed_for = design.clusters is not None or design.survey
+    return design if is_allowed_for or not design.has_recurrences else replace(design, clusters=design.patients)

@@ -73,6 +73,13 @@ class Frame:
             patients=None if self.patients is None else self.patients[rows],
         )
 
+    @property
+    def has_recurrences(self) -> bool:
+        """Whether any patient, followed through intervals, has the event more than once."""
+        if not self.cohort.plan.entry or self.patients is None:
+            return False
+        return bool(np.bincount(self.patients, self.outcome.y).max() > 1)
+
     def unsplit(self) -> Self:
         """With one row for each that was split in time, and the values that it had at its end."""
         if not self.outcome.is_split:

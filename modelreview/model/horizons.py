@@ -25,7 +25,7 @@ def moment(naming: Naming, time: float) -> str:
         return f"time {words.amount(time)}"
     years = time / (naming.per_year or np.inf)
     if abs(years - round(years)) < 0.003 * years:
-        return naming.time(time)
+        return words.step(round(years), "years")
     in_years = f" ({words.fixed(years, 1)} years)" if years > DECADE and naming.per_year != 1 else ""
     return words.step(time, naming.time_unit) + in_years
 

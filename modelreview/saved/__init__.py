@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
+import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from modelreview import secondary, words
 from modelreview.decisions import Decision, RowDecision
+from modelreview.decisions.new_data import NewData
 from modelreview.decisions.one_copy import OneCopy
 from modelreview.errors import ReviewError
 from modelreview.frozen import Frozen
@@ -54,6 +56,7 @@ class Saved:
     data: DataFile
     progress: Progress = field(default_factory=Progress)
     version: int = VERSION
+    values: str | None = None  # see `_digest_of_values`
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ def save(table: Table, plan: Plan, progress: Progress | None = None) -> str:
         "version": VERSION,
         "written_by": f"modelreview {version('modelreview')}",
         "data": DataFile.of(table),
+        "values": _digest_of_values(table),
         "plan": plan.but(decisions=decisions),
         "progress": progress or Progress(),
     }
@@ -111,7 +115,7 @@ def load(text: str | bytes) -> Saved:
         progress = _progress(content.get("progress", {}))
         if progress.analysis not in secondary.names(plan):
             raise _damaged("the analysis that was open is missing")
-        return Saved(plan, DataFile(**data), progress, written)
+        return Saved(plan, DataFile(**data), progress, written, content.get("values"))
     except ReviewError as error:
         raise ReviewError(f"This saved review is damaged. {error}") from None
     except (TypeError, AttributeError, KeyError, ValidationError):
@@ -143,8 +147,17 @@ def reopen(saved: Saved, table: Table) -> Reopened:
             notes.append(f"The decision on {who} ({held.status}) is held and not applied, because {doubt}.")
     if not is_same and (matched := sum(d.concerns_rows and d.is_applied for d in decisions)):
         notes.append(f"{words.count(matched, 'row decision was', 'row decisions were')} matched by patient ID.")
+    if not is_same and saved.progress.seen and saved.values != _digest_of_values(table):
+        decisions.append(NewData(name=saved.data.name, sha256=saved.data.sha256))
+        notes.append("The paper will say that the data were revised after the results were seen.")
     withdrawn = [part for parts, _ in map(placed, plan.withdrawn) for part in parts]
     return Reopened(plan.but(decisions=decisions, withdrawn=withdrawn), tuple(notes))
+
+
+def _digest_of_values(table: Table) -> str:
+    """The same for a file that was only sorted, or saved again."""
+    rows = pd.util.hash_pandas_object(table.frame.sort_index(axis="columns"), index=False)
+    return hashlib.sha256(rows.sort_values().to_numpy().tobytes()).hexdigest()
 
 
 def _progress(content: dict[str, Any]) -> Progress:

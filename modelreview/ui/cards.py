@@ -10,7 +10,8 @@ import streamlit as st
 from modelreview.advice import Finding, Remedy
 from modelreview.advice.declaring import closed
 from modelreview.advice.denials import Denial
-from modelreview.decisions import change, declaration
+from modelreview.decisions import declaration
+from modelreview.decisions.base import REASONS_TO_CHANGE
 from modelreview.report.blocks import Block, Card
 from modelreview.report.steps.diagnostics import figure_for
 from modelreview.ui import blocks, record, text, widgets
@@ -110,7 +111,7 @@ def _ask_why(work: Work, remedy: Remedy, key: str) -> None:
         work.forget("remedy")
 
     text.say(f"The paper will say that you {remedy.summary} after seeing the results. You can undo it.", "quiet")
-    usual = remedy.makes.usual_reasons if remedy.makes and not remedy.fields else change.REASONS
+    usual = remedy.makes.usual_reasons if remedy.makes and not remedy.fields else REASONS_TO_CHANGE
     reason = widgets.reason(work, f"{key}:reason", "Why?", usual)
     widgets.action("Apply", apply, f"{key}:apply", type="primary")
 

@@ -30,8 +30,8 @@ CHOICES: dict[str, dict[str | None, str]] = {
     },
     "measure": {
         None: "gave the model's own measure as the answer",
-        "risk_ratio": "gave the {risk} ratio as the answer",
-        "risk_difference": "gave the {risk} difference as the answer",
+        "risk_ratio": "gave the ratio of {shares} as the answer",
+        "risk_difference": "gave the difference in {shares} as the answer",
         "rmst_difference": "gave the difference in restricted mean survival as the answer",
     },
     "adjustment": {
@@ -118,8 +118,9 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
         said.append(f"used {quasi if new.errors == 'quasi' else new.errors} standard errors")
     if new.penalty != old.penalty:
         said.append(f"used the {new.penalty.replace('_', ' ')} penalty" if new.penalty else "used no penalty")
+    shares = "proportions" if new.can_give_prevalence else "risks"  # still true if they are later called prevalences
     said += [
-        does[value].format(risk=new.risk_name)
+        does[value].format(shares=shares)
         for field, does in CHOICES.items()
         if (value := getattr(new, field)) != getattr(old, field)
     ]

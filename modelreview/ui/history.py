@@ -7,8 +7,8 @@ import streamlit as st
 
 from modelreview import words
 from modelreview.cohort import RecordEntry
-from modelreview.decisions import Decision, change
-from modelreview.decisions.base import REASONS_TO_WITHDRAW
+from modelreview.decisions import Decision
+from modelreview.decisions.base import REASONS_TO_CHANGE, REASONS_TO_WITHDRAW
 from modelreview.errors import ReviewError
 from modelreview.provenance import undo
 from modelreview.ui import text, widgets
@@ -37,7 +37,7 @@ def ask_for_reason(work: Work) -> None:
         if work.restated:
             text.say("Another reference group leaves the fit as it was, so that needs no reason.", "quiet")
         if work.unrecorded != work.restated:
-            widgets.reason(work, "why_changed", "Why did you change it?", change.REASONS)
+            widgets.reason(work, "why_changed", "Why did you change it?", REASONS_TO_CHANGE)
         with st.container(horizontal=True):
             widgets.action("Record the change", lambda: settle(keep=True), "record_change", type="primary")
             widgets.action("Keep the model as it was", lambda: settle(keep=False), "discard_change")

@@ -32,6 +32,7 @@ class Wording:
     public: bool
     origins: Origins
     published: SmallCounts
+    is_superseded: bool = False  # later decisions leave nothing of this one in the model
 
     @property
     def counts(self) -> SmallCounts:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from risk_studies import RISKS_HELD_TO_R, STATED, early_harm, progression, veterans
+from risk_studies import RISKS_HELD_TO_R, STATED, early_harm, one_group_cut_short, progression, veterans
 from shared_studies import BIRTHS, LOW, alarms, found, frame
+from timed_studies import INFECTIONS
 from weighted_studies import cancer
 
 from modelreview import Plan, ReviewError, review
@@ -234,6 +235,37 @@ def test_every_cox_review_gives_risks_and_says_what_they_assume():
     assert sources(exposures=["karno"], covariates=["age"]) == ["proportional"]
     assert sources(entry="entry", row_is="interval") == []
     assert sources(sampling="case_control") is None
+
+
+def test_a_group_that_ends_early_leaves_the_reference_with_one_risk():
+    result = review(*one_group_cut_short())
+    comparisons = result.evidence.require(Risks).comparisons
+    assert [risk.source for risk in comparisons] == ["proportional"] * 3
+    assert len({round(risk.at_low.estimate, 10) for risk in comparisons}) == 1
+    paper = said(paper_blocks(result))
+    assert "Some are extrapolated, because no patient whose" in paper and "separate baseline" not in paper
+
+
+def test_a_comparison_that_follow_up_cannot_give_is_an_alarm_with_a_way_out():
+    data, plan = one_group_cut_short(measure="risk_difference")
+    before = review(data, plan)
+    (finding,) = (f for f in before.findings if f.rule == "short_follow_up")
+    assert finding.level.is_alarm and "is adeno was followed as far as 180 days" in finding.paper
+    after = review(data, finding.remedies[0].applied(plan, "Clinical judgement"))
+    assert all(estimate.exists for estimate in after.answer.estimates)
+    assert not any(f.rule == "short_follow_up" for f in after.findings)
+    sentence = next(s for s in said(paper_blocks(after)).split(". ") if "standardised risk of" in s)
+    assert [sentence.count(cell) for cell in ("adeno", "large", "smallcell", "squamous")] == [1] * 4
+
+
+def test_an_event_that_recurs_is_not_described_as_a_first_one():
+    data = frame("cgd")
+    is_last = ~data["id"].duplicated(keep="last")
+    data["status"] = data["status"].mask(is_last & (data["id"] % 4 == 0), 2)
+    result = review(data, INFECTIONS.but(event=1, competing=[2]))
+    text = said([*model_blocks(result), *paper_blocks(result)])
+    assert "Repeats count too" in text and "still free of any competing event" in text
+    assert not any(claim in text for claim in ("Aalen-Johansen", "see the risks", "had neither"))
 
 
 def test_case_control_data_get_no_curve_and_no_risk():

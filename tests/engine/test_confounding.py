@@ -143,6 +143,15 @@ def test_the_strongest_confounder_is_the_one_whose_loss_moves_the_answer_most():
     assert strongest.strength == pytest.approx(e_value(0.91 * moves["race"] / births.bwt.std()))
 
 
+def test_the_card_leads_with_the_comparison_that_shows_an_effect():
+    by_cell = {"exposures": ["celltype"], "reference": {"celltype": "large"}, "sampling": "cohort"}
+    result = review(*veterans(**by_cell, order={"celltype": ["large", "squamous", "adeno", "smallcell"]}))
+    limits = [each.limit for each in result.evidence.require(Confounding).e_values]
+    assert limits[0] == 1 and limits[1] == max(limits) > 1
+    (card,) = (finding for finding in result.findings if finding.rule == "confounding")
+    assert "(adeno vs large)" in card.saw and "already allows" not in card.saw
+
+
 def test_a_trial_hears_nothing_of_confounding():
     trial = review(cohort(0), COHORT.but(sampling="trial"))
     assert not {"positivity", "confounding"} & {finding.topic for finding in trial.findings}

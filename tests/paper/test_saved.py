@@ -31,6 +31,21 @@ def test_a_review_reopens_unchanged(corrected):
     assert table.sha256 in text and "M001" not in text and "32250" not in text
 
 
+def test_new_data_after_the_results_are_on_record(altered):
+    table, plan = altered
+    other = rewritten("altered", lambda frame: frame[10:])
+
+    def record(data, *, seen):
+        kept = saved.load(saved.save(table, plan, saved.Progress(seen=seen)))
+        return modelreview.review(data, saved.reopen(kept, data).plan).cohort.record
+
+    sorted_otherwise = rewritten("altered", lambda frame: frame[::-1])
+    assert record(other, seen=False) == record(table, seen=True) == record(sorted_otherwise, seen=True) == ()
+    (entry,) = record(other, seen=True)
+    assert table.sha256 in entry.text() and table.name in entry.text()
+    assert "revised data file" in entry.text(public=True) and table.name not in entry.text(public=True)
+
+
 def test_version_1_still_gives_the_same_numbers(altered):
     table, _ = altered
     result = saved.reopen(saved.load(VERSION_1.read_bytes()), table)

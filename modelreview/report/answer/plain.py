@@ -12,6 +12,7 @@ from modelreview.report.blocks import Blocks, Bullets, Callout, Heading, Paragra
 from modelreview.report.view import sentences
 
 MOST_SENTENCES = 6
+RECURRING = "The hazard is the rate of the event at any moment, among all who are still followed. Repeats count too."
 NO_NUMBER = "These data give no usable number."
 
 
@@ -50,7 +51,8 @@ def _meaning(answer: Answer) -> str:
         [*(name for name in answer.fit.design.variables if name not in plan.exposures), *plan.strata]
     )
     names = ", and for ".join(filter(None, [others, "the other exposures" if len(plan.exposures) > 1 else ""]))
-    return sentences(answer.effect.meaning, f"This is adjusted for {names}." if names else "Nothing is adjusted for.")
+    meaning = RECURRING if answer.fit.design.has_recurrences else answer.effect.meaning
+    return sentences(meaning, f"This is adjusted for {names}." if names else "Nothing is adjusted for.")
 
 
 def _statement(answer: Answer, contrast: Contrast, estimate: Estimate) -> str:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from modelreview import words
 from modelreview.checks.competing import Competition
+from modelreview.checks.risks import Risks
+from modelreview.checks.survival import FollowUp
 from modelreview.model.contrasts import Estimate
 from modelreview.model.outcome import Survival
 from modelreview.report.answer import scale
@@ -43,10 +45,11 @@ def _grid(view: View, competition: Competition, caption: str = "") -> Grid:
     return replace(Grid.of_columns(caption, columns, note), key="competing")
 
 
-def _blocks(view: View, competition: Competition) -> Blocks:
+def _blocks(view: View, competition: Competition, risks: Risks | None) -> Blocks:
     event, rivals = scale.event_name(view.answer), rival_names(view)
+    spared = "no competing event" if view.design.has_recurrences else "neither event"
     meanings = [
-        f"The cause-specific ratio compares the rate of {event} among those who have had neither event. Use it to ask "
+        f"The cause-specific ratio compares the rate of {event} among those who have had {spared}. Use it to ask "
         "what acts on the event itself."
     ]
     if competition.subdistribution:
@@ -55,7 +58,8 @@ def _blocks(view: View, competition: Competition) -> Blocks:
             f"or through {rivals} coming first. Use it for prognosis. It gives a direction, and is no ratio of risks."
         )
     else:
-        meanings.append("A Fine-Gray model is not fitted to this design, so see the risks for what happens in the end.")
+        see = ", so see the risks for what happens in the end" if risks and risks.comparisons else ""
+        meanings.append(f"A Fine-Gray model is not fitted to this design{see}.")
     if competition.of_competitors:
         meanings.append(f"The ratio for {rivals} shows what else could lie behind a difference in risk.")
     return [Heading("Competing events: two questions", 3), _grid(view, competition), Bullets(tuple(meanings))]
@@ -65,13 +69,14 @@ def _for_the_paper(view: View, competition: Competition) -> Iterator[Grid]:
     yield _grid(view, competition, "Hazard ratios in the presence of competing events")
 
 
-def _methods(view: View, competition: Competition) -> Iterator[str]:
-    text = "Cause-specific Cox models gave the rate of each event among those still free of both"
+def _methods(view: View, competition: Competition, curves: FollowUp | None) -> Iterator[str]:
+    free_of = "any competing event" if view.design.has_recurrences else "both"
+    text = f"Cause-specific Cox models gave the rate of each event among those still free of {free_of}"
     if competition.subdistribution:
         event = scale.event_name(view.answer)
         text += f", and a Fine-Gray model the association with the cumulative incidence of {event}"
     yield f"{text}."
-    if not is_from_curves(view.answer):
+    if curves and not is_from_curves(view.answer):
         yield "Curves of cumulative incidence were estimated by the Aalen-Johansen method."
 
 
@@ -85,8 +90,8 @@ def _results(view: View, competition: Competition) -> Iterator[str]:
         yield f"For {contrast.phrase}, {figures}{view.see('competing')}."
 
 
-def _reply(view: View, competition: Competition) -> Iterator[str]:
-    yield from _methods(view, competition)
+def _reply(view: View, competition: Competition, curves: FollowUp | None) -> Iterator[str]:
+    yield from _methods(view, competition, curves)
     yield from _results(view, competition)
 
 

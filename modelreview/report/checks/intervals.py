@@ -12,8 +12,8 @@ def _methods(view: View, intervals: Intervals) -> Iterator[str]:
     entry, end = view.answer.label(view.plan.entry), view.answer.label(view.plan.time)
     if intervals.are_intervals:
         yield (
-            f"Follow-up was divided into intervals, each at risk after {entry} and up to {end}, with the values that "
-            "held during it (the counting-process form)."
+            f"Follow-up was divided into intervals, each at risk after “{entry}” and up to “{end}”, with the values "
+            "that held during it (the counting-process form)."
         )
     else:
         yield (

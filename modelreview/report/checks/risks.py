@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 
 from modelreview import words
 from modelreview.advice.weighting import POPULATION
@@ -78,10 +79,12 @@ def _groups(view: View, risk: Risk) -> tuple[str, str]:
 def _grid(view: View, risks: Risks, caption: str) -> Grid:
     rows = tuple(dict.fromkeys(row for risk in risks.comparisons for row in _rows(view, risks, risk)))
     sources = {risk.source for risk in risks.comparisons}
+    fate = "extrapolated" if "proportional" in sources else "not given"
     note = sentences(
         f"The figures come from {curve_name(view.answer)} curves." if "curves" in sources else "",
         "" if _is_observed(view) else f"Each is the average predicted for {_population(view)}, if all had that value.",
         "They assume proportional hazards for the exposure." if "proportional" in sources else "",
+        f"Some are {fate}, because {risks.obstacle}." if risks.obstacle else "",
         "They allow for competing events." if view.plan.competing else "",
     )
     return Grid(caption, ("Measure", "Estimate", "95% CI"), rows, note, "risks")
@@ -165,27 +168,32 @@ def _methods(view: View, risks: Risks) -> Iterator[str]:
         )
     if "proportional" in sources:
         yield f"{what} were standardised to {population}, from {models} that assumed proportional hazards."
+        if risks.obstacle:
+            yield f"That was needed because {risks.obstacle}."
     if isinstance(outcome, Survival) and outcome.entry is not None:
         yield "They allow for delayed entry, and hold for those who were free of the event when observation began."
     yield "Their standard errors came from influence functions (the infinitesimal jackknife)."
 
 
-def _in_each_group(view: View, risks: Risks, risk: Risk, *, mean_time: bool = False) -> str:
-    """Without its full stop."""
-    (low, high), kind = _groups(view, risk), "" if _is_observed(view) else "standardised "
+def _in_each_group(view: View, risks: Risks, *compared: Risk, mean_time: bool = False) -> str:
+    """Without its full stop. The comparisons share their reference group, which comes last."""
+    kind, decimals = "" if _is_observed(view) else "standardised ", max(map(_decimals, compared))
     if mean_time and risks.horizon:
         what = f"restricted mean survival up to {moment(view.naming, risks.horizon)}"
-        at_low, at_high = map(view.answer.value, risk.mean_times)
+        values = [[*map(view.answer.value, risk.mean_times)] for risk in compared]
     else:
         what = f"{view.plan.risk_name} of {event_name(view.answer)}{_by(view, risks)}"
-        at_low, at_high = (_figures(share, 100, _decimals(risk), "%")[0] for share in (risk.at_low, risk.at_high))
-    return f"The {kind}{what} was {at_high} {high} and {at_low} {low}"
+        values = [[_figures(share, 100, decimals, "%")[0] for share in (r.at_low, r.at_high)] for r in compared]
+    others = (f"{high} {_groups(view, risk)[1]}" for risk, (_, high) in zip(compared, values, strict=True))
+    return f"The {kind}{what} was {words.listing([*others, f'{values[0][0]} {_groups(view, compared[0])[0]}'])}"
 
 
 def _behind_the_answer(view: View, risks: Risks) -> Iterator[str]:
     """At a horizon, these say more than rates do."""
-    for risk in _published(view, risks)[:MOST_IN_TEXT] if is_at_horizon(view.answer) else ():
-        yield f"{_in_each_group(view, risks, risk, mean_time=bool(risk.mean_times))}{view.see('risks', 'survival')}."
+    given = _published(view, risks)[:MOST_IN_TEXT] if is_at_horizon(view.answer) else ()
+    for _, compared in groupby(given, lambda risk: (risk.variable, risk.low)):
+        text = _in_each_group(view, risks, *compared, mean_time=view.plan.measure == "rmst_difference")
+        yield f"{text}{view.see('risks', 'survival')}."
 
 
 def _results(view: View, risks: Risks) -> Iterator[str]:
