@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from modelreview.arrays import Floats
-from modelreview.model.design import Design
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Count
 
@@ -44,7 +43,7 @@ def measure(_: Count, fit: Fit) -> PersonTime | None:
     if design.cohort.plan.time:
         return None
     places = np.arange(0, design.size, 1 + design.size // MOST_ROWS)
-    found, lengths = [], list(_lengths(design, design.rows[places] - 1))
+    found, lengths = [], list(_lengths(fit, design.rows[places] - 1))
     for name, start, values in lengths:
         known = places[values > 0]
         power, se = _power(fit, known, np.log(values[values > 0]))
@@ -53,10 +52,12 @@ def measure(_: Count, fit: Fit) -> PersonTime | None:
     return PersonTime(len(lengths), tuple(sorted(found, key=lambda each: -each.power / each.se)))
 
 
-def _lengths(design: Design, rows: np.ndarray) -> Iterator[tuple[str, str | None, Floats]]:
-    """Unused columns, covariates that are taken as a straight line, and the time between two dates."""
+def _lengths(fit: Fit, rows: np.ndarray) -> Iterator[tuple[str, str | None, Floats]]:
+    """Unused columns, covariates with a rising straight line, and the time between two dates."""
+    design = fit.design
     table, plan = design.cohort.table, design.cohort.plan
-    straight = {n for n in plan.covariates if (v := design.variables.get(n)) and v.spread and not v.transform}
+    rising = {term.name for term, span in design.spans if span and fit.coefficients[span[0]].estimate > 0}
+    straight = {n for n in rising & set(plan.covariates) if (v := design.variables[n]).spread and not v.transform}
     taken = {*plan.lineage(plan.outcome, *plan.exposures), *plan.variables, plan.patient} - straight
     free = [name for name in table.columns if name not in {*taken, *plan.not_times}]
     free = [name for name in free if plan.outcome not in plan.lineage(name)]

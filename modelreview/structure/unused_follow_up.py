@@ -68,7 +68,10 @@ def find(file: StudyFile) -> Iterator[UnusedFollowUp]:
 def _signs(file: StudyFile, time: str, status: str) -> Iterator[tuple[float, UnusedFollowUp]]:
     """Each with how many times longer the others usually lasted."""
     table, is_outcome, values = file.cohort.table, time == file.plan.outcome, file[status]
-    is_a_time = bool(words.unit_of_time(table.column(time).unit or ""))
+    unit = table.column(time).unit
+    is_a_time = bool(words.unit_of_time(unit or ""))
+    if unit and not is_a_time:
+        return
     if file.event is None:
         groups = [values == level for level in np.unique(known_in(values[file.sampled]))]
     else:

@@ -209,6 +209,11 @@ def test_half_of_a_time_to_event_is_queried_and_made_whole(half, unit):
     assert not of_rule(review(data, finding.remedies[-1].applied(plan)), "unused_follow_up")
 
 
+def test_a_measurement_in_another_unit_is_no_follow_up():
+    plan = HALVES["the time alone"].but(units={"days": "mg/L"})
+    assert not of_rule(review(cohort("calendar", n=800), plan), "unused_follow_up")
+
+
 def test_a_common_end_spoils_a_mean_time_but_not_a_risk():
     found = {half: of_rule(review(cohort("fixed"), plan), "unused_follow_up") for half, plan in HALVES.items()}
     assert found["the time alone"] and not found["the status alone"]
