@@ -112,7 +112,7 @@ def test_counts_with_repeated_visits(start, tmp_path):
     user.choose("Usual", "compared with")
     assert "Poisson regression" in user.text
     user.next()
-    assert "240 rows, but 60 different values of Patient" in user.text
+    assert "240 rows, but 60 different values of patient" in user.text
     user.choose("One of a patient")
     on_to_the_verdict(user, 4)
     assert "new vs usual" in user.text
