@@ -75,6 +75,8 @@ def _commonest(cells: Cells, members: Ints) -> int:
 
 def _natural(texts: pa.Array) -> pa.Array:
     """Sort keys under which 'F2' precedes 'F10': each whole number is preceded by its length."""
+    if pc.any(pc.match_substring_regex(texts, r"^[<≤]=? ?[0.]*[1-9]")).as_py():  # "0" before "<1"
+        texts = pc.replace_substring_regex(texts, "^0$", "\x00")
     texts = pc.replace_substring(pc.replace_substring(texts, "≤", "\x02"), "<", "\x01")  # "<18" before "18-65"
     offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1)
     characters = np.frombuffer(texts.buffers()[2], np.uint8, offsets[-1])

@@ -130,7 +130,9 @@ def _are_identifiers(numbers: list[str]) -> bool:
 
 def _continue_in_bands(numbers: list[str], others: list[str]) -> bool:
     """0, 1, 2 and then '3+', or '3-5' and '>5': the bands take up where the numbers stop."""
+    following = max(map(int, numbers)) + 1
+    others = [text for text in others if text.replace(" ", "") != f"<{following}"]  # as in 0, <1, 1-2
     bands = [match for text in others if (match := _BAND.fullmatch(text))]
-    if len(bands) < len(others):
+    if not bands or len(bands) < len(others):
         return False
-    return min(int(band[2]) + (band[1] == ">") for band in bands) == max(map(int, numbers)) + 1
+    return min(int(band[2]) + (band[1] == ">") for band in bands) == following
