@@ -1,9 +1,9 @@
 """Follow-up that one row for each patient, from time zero, does not describe.
 
-Start-and-stop rows count the same time at risk again and again. Patients who join late were not at risk before. An
-exposure that starts during follow-up gives the exposed a wait that they cannot have died in. Each is found from the
-other columns of the file, and from the user's answers. The remedy is the model that allows for it, and that model is
-also the refit that grades it.
+Start-and-stop rows count the same time at risk again and again. Patients who join late were not at risk before, and
+nobody is at risk after their event. An exposure that starts during follow-up gives the exposed a wait that they cannot
+have died in. Each is found from the other columns of the file, and from the user's answers. The remedy is the model
+that allows for it, and that model is also the refit that grades it.
 
 Sources:
 - Suissa S (2007). Immortal time bias in observational studies of drug effects. Pharmacoepidemiology and Drug Safety
@@ -24,6 +24,7 @@ from modelreview.model.analysis import Refit
 from modelreview.model.outcome import Count, Survival
 from modelreview.model.variations import Replanned
 from modelreview.structure import Structure
+from modelreview.structure.earlier_event import EarlierEvent
 from modelreview.structure.follow_up import IMMORTAL_TIME, LateEntry, StartAndStop, WaitForExposure
 
 TOPIC = "design"
@@ -54,6 +55,7 @@ def advise(structure: Structure, changing: ChangingExposure | None, answer: Answ
             subject="intervals",
         )
     yield from (_late_entry(sign, answer) for sign in structure.of(LateEntry))
+    yield from (_earlier_event(sign, answer) for sign in structure.of(EarlierEvent))
     yield from filter(None, (_wait(sign, answer) for sign in structure.of(WaitForExposure)))
     is_followed = changing or (plan.entry and plan.row_is == "interval" and not plan.patient)
     is_explained = any(isinstance(sign, WaitForExposure | StartAndStop) for sign in structure.signs)
@@ -171,6 +173,26 @@ def _late_entry(sign: LateEntry, answer: Answer) -> Finding:
     refit = _refit(remedies, answer, f"Counting time at risk only from {label}")
     least = Level.CHECK if sign.is_evident else Level.NOTE
     return _graded(finding, refit, answer, f"With time at risk counted only from {label}", at_least=least)
+
+
+def _earlier_event(sign: EarlierEvent, answer: Answer) -> Finding:
+    """The rates, curves and risks are wrong even if the ratio holds."""
+    remedies, (label, time) = remedies_for(sign, answer.cohort), map(answer.label, sign.variables)
+    finding = card(
+        sign,
+        answer,
+        Level.CHECK,
+        changes="It may, if that is when it happened.",
+        do=f"If {label} is when the event happened, end follow-up there. If not, say so, and this closes.",
+        limitation=f"Events were dated by {time}, although {label} suggests that they came earlier.",
+        remedies=(*remedies, *denials_of(sign, answer.cohort)),
+        symptoms={"hazards": ()},
+    )
+    refit = _refit(remedies, answer, f"Ending follow-up at {label}")
+    graded = _graded(finding, refit, answer, f"With follow-up ending at {label}", at_least=Level.CHECK)
+    if refit and answer.holds(refit):
+        return replace(graded, changes=f"The rates, curves and risks would change. {answer.change(refit)}")
+    return graded
 
 
 def _wait(sign: WaitForExposure, answer: Answer) -> Finding | None:

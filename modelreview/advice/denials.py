@@ -5,6 +5,7 @@ from modelreview.cohort import Cohort
 from modelreview.plan import Plan
 from modelreview.structure import Sign
 from modelreview.structure.competing import CompetingEvent
+from modelreview.structure.earlier_event import EarlierEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import WaitForExposure
 from modelreview.structure.unused_follow_up import UnusedFollowUp
@@ -27,6 +28,8 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
         return (no_time(cohort, sign.column, "is no length of follow-up"),)
     if isinstance(sign, WaitForExposure) and sign.may_be_a_dose:
         return (no_time(cohort, sign.column, "is not when the exposure began"),)
+    if isinstance(sign, EarlierEvent):
+        return (no_time(cohort, sign.column, "is not when the event happened"),)
     if isinstance(sign, CompetingEvent):
         fact = f"{cohort.table.column(sign.column).phrase} does not rule out the event"
         return (_checked(fact, not_competing=(*cohort.plan.not_competing, sign.column)),)

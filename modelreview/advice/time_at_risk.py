@@ -11,6 +11,7 @@ from modelreview.decisions import Derive, Value
 from modelreview.formula.syntax import column, literal
 from modelreview.plan import Plan
 from modelreview.structure import Sign
+from modelreview.structure.earlier_event import EarlierEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
 from modelreview.structure.follow_up import LateEntry, StartAndStop, WaitForExposure
 from modelreview.structure.unused_follow_up import UnusedFollowUp
@@ -31,6 +32,8 @@ def remedies_for(sign: Sign, cohort: Cohort) -> tuple[Remedy, ...]:
         found = _as_intervals(sign, cohort)
     elif isinstance(sign, LateEntry):
         found = entering_at(cohort, sign.column)
+    elif isinstance(sign, EarlierEvent):
+        found = _ending_at_the_event(sign, cohort)
     elif isinstance(sign, WaitForExposure):
         found = _after_the_wait(sign, cohort)
     return fittable([found] if found else [], cohort)
@@ -107,6 +110,16 @@ def _as_intervals(sign: StartAndStop, cohort: Cohort) -> Remedy | None:
         return remedy
     start, length = column(sign.column), column(sign.time)
     return _making(remedy, cohort, "time", "End of interval", f"{start} + {length}", f"{start} plus {length}")
+
+
+def _ending_at_the_event(sign: EarlierEvent, cohort: Cohort) -> Remedy:
+    how = f"follow-up at {cohort.table.column(sign.column).phrase}"
+    remedy = Remedy(f"End {how}", f"ended {how}, the time of the event", {"time": sign.column})
+    if not sign.has_blanks:
+        return remedy
+    event, end = column(sign.column), column(sign.time)
+    said = f"{event}, or {end} where that is blank"
+    return _making(remedy, cohort, "time", "End of time at risk", f"COALESCE({event}, {end})", said)
 
 
 def _after_the_wait(sign: WaitForExposure, cohort: Cohort) -> Remedy | None:

@@ -24,7 +24,6 @@ FILLED = "\0filled"  # as a column's value: any but a blank
 
 @dataclass(frozen=True)
 class CompetingEvent(Sign):
-    outcome: str
     time: str | None  # the other event's own follow-up
     censored: int
     row: int | None = None  # one that shows the value of `column` that marks the other event
@@ -48,7 +47,8 @@ class CompetingEvent(Sign):
         return Description(
             f"{column} may be a competing event",
             f"The model takes {self.censored:,} patients to be still at risk when last seen. {saw}",
-            f"If one of these rules out {label(self.outcome)}, as death does, the two events compete.",
+            "If one of these makes the event impossible, as death from another cause does, the two compete. Being lost "
+            "to follow-up does not.",
         )
 
 
@@ -86,7 +86,7 @@ def _signs(file: StudyFile) -> Iterator[CompetingEvent]:
     if not file.is_time_to_event or file.levels(file.plan.outcome) > 2:
         return
     assert file.plan.time and file.follow_up is not None and file.event is not None
-    known = ~np.isnan(file[file.plan.outcome] + file.follow_up)
+    known = ~np.isnan(file[file.plan.outcome] + file.follow_up) & file.cohort.used[file.cohort.eligible]
     events, censored = file.event & known, ~file.event & known
     if min(events[file.sampled].sum(), censored[file.sampled].sum()) < FEWEST:
         return
@@ -103,14 +103,14 @@ def _signs(file: StudyFile) -> Iterator[CompetingEvent]:
     )
     # The date of the other event, filled in for those who had it.
     for name in file.where(is_clock & (timed < 0.9 * at_censoring.shape[1])):
-        yield CompetingEvent(name, file.plan.outcome, None, int(censored.sum()))
+        yield CompetingEvent(name, None, int(censored.sum()))
         return
     outlasts = ((at_event > 0).mean(axis=1) > 0.3) & ((at_event < 0).mean(axis=1) < 1 - NEARLY_ALL)
     longer = next(iter(file.where(is_clock & outlasts, -ends_alike)), None)
     if not longer:
         yield from filter(None, [_other_ending(file, events, censored)])
     elif flag := _status_of(file, longer, events, censored):
-        yield CompetingEvent(flag, file.plan.outcome, longer, int(censored.sum()))
+        yield CompetingEvent(flag, longer, int(censored.sum()))
 
 
 def _unsettled(file: StudyFile) -> Mask:
@@ -151,7 +151,7 @@ def _other_ending(file: StudyFile, events: Mask, censored: Mask) -> CompetingEve
                 if max(so_few_with_event, ends_early) < 0.02:
                     is_own_value = file.levels(name) <= FEW_LEVELS and level != values[events][0]
                     row = int(file.rows[values == level][0]) if is_own_value else None
-                    sign = CompetingEvent(name, file.plan.outcome, None, int(censored.sum()), row)
+                    sign = CompetingEvent(name, None, int(censored.sum()), row)
                     chances[sign] = min(chances.get(sign, 1), so_few_with_event * ends_early)
     best = min(chances, key=chances.__getitem__, default=None)
     return best if best and chances[best] < CHANCE / len(file.columns) else None

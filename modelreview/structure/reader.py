@@ -14,6 +14,7 @@ from modelreview.structure import (
     aggregates,
     assignment,
     competing,
+    earlier_event,
     endings,
     follow_up,
     identity,
@@ -89,7 +90,7 @@ def _structure(file: StudyFile) -> Structure:
     elif not isinstance(of_rows, follow_up.StartAndStop):
         waits = list(follow_up.waits(file))
         signs += waits if any(not wait.may_be_a_dose for wait in waits) else [*waits, *follow_up.late_entry(file)]
-        signs += competing.find(file)
+        signs += [*earlier_event.find(file), *competing.find(file)]
     are_intervals = follow_up.are_modelled_intervals(file) or isinstance(of_rows, follow_up.StartAndStop)
     if swapped := list(endings.swapped_event(file, are_intervals=are_intervals)):
         # Whatever the supposed survivors died of would pass for another event.

@@ -233,3 +233,55 @@ def test_a_risk_factor_that_the_model_holds_is_no_denominator(seed):
     arm = (age + rng.normal(0, 15, 600) > 58) * 1
     data = pd.DataFrame({"age": age, "arm": arm, "attacks": rng.poisson(np.exp(0.026 * age - 0.3 * arm))})
     assert not of_rule(review(data, COUNTS), "person_time")
+
+
+def relapses(n=400):
+    """`days` is the time to relapse, and `last` to the last contact."""
+    rng = np.random.default_rng(0)
+    arm, closing = rng.integers(0, 2, n), rng.integers(300, 1500, n)
+    relapse = np.ceil(rng.exponential(900 + 500 * arm))
+    last = np.minimum(relapse + np.ceil(rng.exponential(300 + 600 * arm)), closing)
+    days = np.minimum(relapse, closing)
+    return pd.DataFrame({"arm": arm, "relapsed": (relapse <= closing) * 1, "days": days, "last": last})
+
+
+RUNS_ON = Plan(outcome="relapsed", event=1, time="last", exposures=["arm"], **STATED)
+
+
+def earlier_events(result):
+    return [finding for finding in result.findings if finding.subject == "EarlierEvent"]
+
+
+@pytest.mark.parametrize("blank", [False, True])
+@pytest.mark.parametrize("dated", [False, True])
+def test_follow_up_that_runs_on_past_the_event_is_ended_there(blank, dated):
+    true, plan = relapses(), RUNS_ON
+    data = true.assign(days=true["days"].where(true["relapsed"] == 1)) if blank else true
+    if dated:
+        entered = pd.Timestamp("2018-01-01") + pd.to_timedelta(true.index * 7 % 400, "D")
+        dates = {name: entered + pd.to_timedelta(data[name], "D") for name in ("days", "last")}
+        data, plan = data.assign(entered=entered, **dates), plan.but(start="entered")
+    (finding,) = earlier_events(review(data, plan))
+    assert finding.level.is_alarm and finding.variables == ("days", "last")
+    after = taken(data, plan, finding)
+    assert estimate(after) == pytest.approx(cox(true, true["relapsed"]), rel=1e-4)
+    assert not earlier_events(after)
+    assert not earlier_events(review(data, finding.remedies[-1].applied(plan)))
+
+
+def test_a_relapse_that_some_survive_is_not_the_time_of_death():
+    data = relapses().assign(died=lambda d: d["relapsed"] * (d.index % 4 > 0)).drop(columns="relapsed")
+    assert not earlier_events(review(data, RUNS_ON.but(outcome="died")))
+
+
+def test_a_small_number_that_only_events_have_is_no_time():
+    data = relapses().assign(code=lambda d: (d.index % 12 + 1).where(d["relapsed"] == 1)).drop(columns="days")
+    assert not earlier_events(review(data, RUNS_ON))
+
+
+def test_endings_of_patients_outside_the_model_do_not_compete():
+    data = relapses().drop(columns="last").assign(score=lambda d: (d.index % 17).where(d["relapsed"] == 1))
+    data["ending"] = np.where(data["relapsed"] == 1, 1, 2 + (data["days"] < 600))
+    plan = RUNS_ON.but(time="days")
+    assert of_rule(review(data, plan), "competing_events")
+    assert not of_rule(review(data, plan.but(covariates=["score"])), "competing_events")
