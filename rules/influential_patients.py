@@ -11,9 +11,9 @@ Sources:
 from collections.abc import Iterator
 
 from modelreview import words
-from modelreview.advice import Answer, Finding, Level
+from modelreview.advice import WEAK, Answer, Finding, Level
 from modelreview.advice.remedies import compared
-from modelreview.checks.independence import Independence
+from modelreview.checks.independence import Grouping, Independence
 from modelreview.checks.influence import Influence
 from modelreview.errors import CannotCheck
 from modelreview.model.variations import WithoutRows
@@ -26,9 +26,10 @@ DECISIVE_DFBETAS = 1.25  # standard errors by which one patient must move an est
 
 
 def advise(independence: Independence, influence: Influence | None, answer: Answer) -> Iterator[Finding]:
-    noun = next((grouping.noun for grouping in independence.groupings if grouping.kind == "patient"), None)
-    if noun is None:
+    grouping = next((each for each in independence.groupings if each.kind == "patient"), None)
+    if grouping is None or _is_only_a_numbering(grouping, answer):
         return
+    noun = grouping.noun
     if not (influence and influence.patients):
         raise CannotCheck(f"the model has no finite answer, or too few {noun}s, to leave one out")
     patient = max(influence.patients, key=lambda patient: patient.dfbetas)
@@ -58,3 +59,9 @@ def advise(independence: Independence, influence: Influence | None, answer: Answ
         doubted=doubted,
         resolved=WithoutRows(frozenset(patient.rows)) if decisive else None,
     )
+
+
+def _is_only_a_numbering(grouping: Grouping, answer: Answer) -> bool:
+    """Such as serial numbers that start again in each arm. Neither the user nor the residuals relate those rows."""
+    is_denied = answer.plan.repeated is False and grouping.column != answer.plan.cluster
+    return is_denied and grouping.noun == "group" and not grouping.p < WEAK

@@ -32,6 +32,7 @@ def advise(leakage: Leakage, answer: Answer) -> Iterator[Finding]:
             "Yes. Their association is partly arithmetic, and says little about patients.",
             f"Take {label} out of the model. A model cannot explain an outcome with the outcome itself.",
             variables=(name,),
+            symptoms={"separation": (name,)},
         )
         yield tried_without(name, finding, answer)
     for name, source in ((k.variable, k.source) for k in leakage.leaks if k.p < BY_CHANCE and k.variable not in known):
@@ -46,6 +47,7 @@ def advise(leakage: Leakage, answer: Answer) -> Iterator[Finding]:
             limitation=f"{label} ordered the observations perfectly by {answer.label(source)}, and one may have been "
             "derived from the other. If so, their association is circular, and it distorts the other estimates.",
             variables=(name,),
+            symptoms={"separation": (name,)},
         )
         yield tried_without(name, finding, answer)
 

@@ -97,6 +97,10 @@ def _sizes(spread: ResidualSpread, answer: Answer) -> str:
     if len(groups) > 1 and (on_exposure or math.isnan(spread.sd_upper_half)):
         ends = (f"{size(g.sd)} where {answer.label(g.variable)} is {g.level}" for g in (groups[0], groups[-1]))
         return f"{start} {', and '.join(ends)}."
+    if spread.p < WEAK <= spread.on_fitted.p:  # the halves would look alike
+        return (
+            f"{start} {size(spread.sd)} overall. It varies with the model's variables, more than with the prediction."
+        )
     if math.isnan(spread.sd_upper_half):
         return f"{start} {size(spread.sd)}."
     return (

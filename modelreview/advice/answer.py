@@ -113,23 +113,40 @@ class Answer:
     def unit(self) -> str | None:
         return self.column(self.plan.outcome).unit if self.effect.is_in_outcome_unit else self.effect.unit
 
+    def extremes(self, estimates: Iterable[Estimate]) -> tuple[Estimate, Estimate]:
+        """The lowest and the highest as they are printed, since a wide interval rounds its estimate further."""
+
+        def printed(estimate: Estimate) -> tuple[float, float]:
+            value, decimals = self.effect.shown(estimate.estimate), self._decimals(estimate)
+            return value if decimals is None or self.effect.is_ratio else round(value, decimals), estimate.estimate
+
+        ordered = sorted(estimates, key=printed)
+        return ordered[0], ordered[-1]
+
     def numbers(self, estimate: Estimate) -> tuple[str, str, str]:
         """The estimate and its limits on the scale that users read, rounded alike and without a unit."""
         value, low, high = map(self.effect.shown, (estimate.estimate, estimate.ci_low, estimate.ci_high))
-        if not math.isfinite(high - low):
-            return words.number(value), words.number(low), words.number(high)
-        if self.effect.is_ratio:
-            # Two decimals, or more where the interval is too narrow for them.
-            decimals = _clear_of(1, low, high, min(max(2, words.decimals_for(high - low, 1)), 6))
+        if (decimals := self._decimals(estimate)) is None:
+            texts = [words.number(x) for x in (value, low, high)]
+        elif self.effect.is_ratio:
             texts = [
                 words.fixed(x, decimals) if 0.1 <= x < 10 else words.number(x, 2 + (x > 1)) for x in (value, low, high)
             ]
-        elif not words.PLAIN_RANGE[0] < (size := max(abs(low), abs(high))) < words.PLAIN_RANGE[1]:
-            texts = [words.number(x) for x in (value, low, high)]
         else:
-            decimals = min(words.decimals_for((high - low) / 2 or size, 2), 8)  # two digits of the margin of error
-            texts = [words.fixed(x, _clear_of(0, low, high, decimals)) for x in (value, low, high)]
+            texts = [words.fixed(x, decimals) for x in (value, low, high)]
         return texts[0], texts[1], texts[2]
+
+    def _decimals(self, estimate: Estimate) -> int | None:
+        """As many as the interval calls for, or None where significant digits serve better."""
+        low, high = map(self.effect.shown, (estimate.ci_low, estimate.ci_high))
+        if not math.isfinite(high - low):
+            return None
+        if self.effect.is_ratio:  # two, or more where the interval is too narrow for them
+            return _clear_of(1, low, high, min(max(2, words.decimals_for(high - low, 1)), 6))
+        if not words.PLAIN_RANGE[0] < (size := max(abs(low), abs(high))) < words.PLAIN_RANGE[1]:
+            return None
+        two_digits = min(words.decimals_for((high - low) / 2 or size, 2), 8)  # of the margin of error
+        return _clear_of(0, low, high, two_digits)
 
     def value(self, estimate: Estimate) -> str:
         if not estimate.exists:

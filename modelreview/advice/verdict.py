@@ -138,8 +138,7 @@ def _stated(answer: Answer) -> str:
 
 
 def _range(answer: Answer, tried: list[Refit]) -> str:
-    values = sorted((r.estimates[0] for r in tried if r.estimates[0].exists), key=lambda estimate: estimate.estimate)
-    low, high = answer.value(values[0]), answer.value(values[-1])
+    low, high = map(answer.value, answer.extremes(r.estimates[0] for r in tried if r.estimates[0].exists))
     return "did not move" if low == high == answer.value(answer.estimates[0]) else words.span(low, high, "ran")
 
 

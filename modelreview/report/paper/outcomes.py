@@ -117,9 +117,13 @@ class Observed:
     def withholds(self) -> bool:
         if not self.below:
             return False
-        grouped = [v for name, v in self.design.variables.items() if name in self.review.answer.exposures and v.groups]
-        results = [self.overall(), *(result for variable in grouped for result in self.by_group(variable).values())]
-        return self._withheld() in results
+        by_group = (result for variable in self._exposures for result in self.by_group(variable).values())
+        return self._withheld() in [self.overall(), *by_group]
+
+    @property
+    def _exposures(self) -> list[Variable]:
+        """Those that have groups."""
+        return [v for name, v in self.design.variables.items() if name in self.review.answer.exposures and v.groups]
 
     def _withheld(self) -> GroupResult:
         return GroupResult((WITHHELD,) * len(self.headers), "")
@@ -249,6 +253,9 @@ class ObservedMeans(Observed):
         self.headers = (*self.headers, words.capital(f"{mean} ({self.spread})"))
         over = "Over all observations, the" if plan.repeated else "The"
         self.subject, self.note = f"{over} {mean} {self.event} was", "SD, standard deviation."
+        groups = (rows for variable in self._exposures for rows in self._members(variable)[:-1])
+        if not self.below and any(self.size(rows) < SMALLEST_GROUP for rows in groups):
+            self.note = f"No mean is given for a group of fewer than {SMALLEST_GROUP}. {self.note}"
         if isinstance(self.outcome, Count):  # its label is a plural, or begins with "number of"
             self.subject = f"For {self.event}, the {mean}{' for each observation' if plan.repeated else ''} was"
 

@@ -90,12 +90,13 @@ def sensitivity_figure(review: Review) -> Figure | None:
 def robustness(view: View) -> Iterator[str]:
     review, answer = view.review, view.answer
     done = [refit for refit in analyses(review) if not refit.failure]
-    values = sorted((r.estimates[0] for r in done if r.estimates[0].exists), key=lambda estimate: estimate.estimate)
+    values = [refit.estimates[0] for refit in done if refit.estimates[0].exists]
     tests = "one sensitivity analysis" if len(done) == 1 else f"{words.spelt(len(done))} sensitivity analyses"
     has_one = len(review.fit.contrasts) == 1 and answer.estimates[0].exists and not withheld_estimates(review)
     if values and len(values) == len(done) and has_one:
-        low, high = answer.value(values[0]), answer.value(values[-1])
-        span = words.span(answer.numbers(values[0])[0] if answer.unit and low != high else low, high)
+        lowest, highest = answer.extremes(values)
+        low, high = answer.value(lowest), answer.value(highest)
+        span = words.span(answer.numbers(lowest)[0] if answer.unit and low != high else low, high)
         yield f"In {tests}, the {effect_name(answer)} {span}{view.see('sensitivity', 'forest')}."
     elif done and "sensitivity" in view.cited:
         yield f"We ran {tests}{view.see('sensitivity', 'forest')}."
