@@ -97,6 +97,9 @@ class Column:
             return self.level_name(cell) if cell.is_integer() else f"{cell:.8g}"
         return self.show(cell)
 
+    def reads_as_year(self, number: float) -> bool:
+        return not self.unit and number in YEARS
+
     def show(self, value: object) -> str:
         """One cell, as a person would say it."""
         if pd.isna(value):
@@ -106,7 +109,7 @@ class Column:
         if isinstance(value, str):
             return self.level_name(value)
         number = float(value)  # type: ignore[arg-type]
-        if not self.unit and number in YEARS:
+        if self.reads_as_year(number):
             return self.level_name(number)
         return self.value_labels.get(words.code(number)) or words.amount(number, self.unit)
 

@@ -72,6 +72,13 @@ def test_any_column_is_described_by_its_recorded_values():
         review(data, BIRTHS.but(table_one=["nothing"]))
 
 
+def test_calendar_years_have_no_thousands_mark():
+    data = frame("birth_weight").assign(enrolled=lambda d: 1980 + d.index % 21, platelets=lambda d: 1900 + 3 * d.index)
+    rows = lines(data, BIRTHS.but(table_one=["enrolled", "platelets"]))
+    assert rows["Enrolled, mean (SD)"][0] == "1990.0 (6.1)"
+    assert rows["Platelets, mean (SD)"][0].startswith("2,18")
+
+
 def test_a_column_outside_the_model_is_screened_and_masked():
     data = frame("birth_weight").assign(height=lambda d: 150.0 + d.index % 30, ward=["east", "west", "north"] * 63)
     data.loc[:2, "height"], data.loc[5, "ward"] = 999, "ask Mrs Byron"

@@ -21,6 +21,7 @@ from modelreview.screening import suspect_values
 from modelreview.small_counts import WITHHELD
 from modelreview.stats.grouping import SMALLEST_GROUP
 from modelreview.stats.summaries import Weighted, level_totals, mean_difference, share_difference
+from modelreview.tables import Column
 
 MOST_LISTED_LEVELS = 20
 MOST_POINTS = 5  # a score with no more is described by its counts, even if the model takes it as an amount
@@ -93,7 +94,7 @@ def lines_of(table: Described, name: str) -> Iterator[TableLine]:
     elif not levels and cohort.identifies(name, as_amount=True):  # a median is somebody's value
         yield TableLine(f"{label} [withheld: its values look like record numbers]")
     elif not levels:
-        yield from _measurement(table, words.capital(column.title) + _doubt(cohort, name), cells.to_numpy(float))
+        yield from _measurement(table, column, cells.to_numpy(float))
     elif cohort.identifies(name) or len(levels) > MOST_LISTED_LEVELS:
         yield TableLine(f"{label}, number of groups", tuple(f"{cells[rows].nunique():,}" for rows in table.columns))
     else:
@@ -162,8 +163,10 @@ def _withheld(table: Described, title: str) -> TableLine:
     return TableLine(title, (WITHHELD,) * len(table.columns), legend=legend)
 
 
-def _measurement(table: Described, title: str, values: Floats) -> Iterator[TableLine]:
+def _measurement(table: Described, column: Column, values: Floats) -> Iterator[TableLine]:
+    title = words.capital(column.title) + _doubt(table.review.cohort, column.name)
     everyone = table.spread(values, table.columns[0])
+    mark = "" if all(map(column.reads_as_year, np.unique(everyone.values))) else ","
     spread, is_skewed = math.sqrt(everyone.variance), abs(everyone.skewness) > SKEWED
     decimals = summary_decimals(spread) if spread > 0 else 0
     fewest = max(SMALLEST_GROUP, table.review.cohort.plan.suppress_below or 0)
@@ -173,7 +176,7 @@ def _measurement(table: Described, title: str, values: Floats) -> Iterator[Table
             return "–"
         figures = each.quantiles((0.5, 0.25, 0.75)) if is_skewed else (each.mean, math.sqrt(each.variance))
         places = 0 if is_skewed and (everyone.values % 1 == 0).all() else decimals
-        centre, *about = (words.fixed(figure, places) for figure in figures)
+        centre, *about = (words.fixed(figure, places).replace(",", mark) for figure in figures)
         return f"{centre} ({' to '.join(about)})"
 
     def between(first: Mask, second: Mask, weights: Floats) -> float:
