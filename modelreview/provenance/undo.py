@@ -1,12 +1,12 @@
 """Undoing a decision together with the later ones that rest on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from modelreview.cohort import prepared, select
 from modelreview.decisions import Change, Decision
 from modelreview.errors import ReviewError
 from modelreview.estimators import estimator_of
-from modelreview.plan import Plan
+from modelreview.plan import OF_THE_OUTCOME, Plan
 from modelreview.tables import Table
 
 RESTED_ON_IT = "It rested on a decision that was undone"
@@ -26,6 +26,9 @@ def resting_on(table: Table, plan: Plan, decision: Decision) -> list[Decision]:
     resting: list[Decision] = []
     for end, later in enumerate(plan.decisions[place:], place + 1):
         if isinstance(later, Change) and later.follows and plan.decisions[end - 2] in (decision, *resting):
+            resting.append(later)
+            continue
+        if _alters(decision, ["outcome"]) and _alters(later, OF_THE_OUTCOME):  # such as that outcome's follow-up
             resting.append(later)
             continue
         if later.is_applied and (bool(decision.makes) or not later.concerns_rows):
@@ -48,6 +51,10 @@ def resting_in_preparation(table: Table, decisions: Sequence[Decision], decision
         except ReviewError:
             resting.append(other)
     return resting
+
+
+def _alters(decision: Decision, fields: Iterable[str]) -> bool:
+    return isinstance(decision, Change) and decision.is_applied and not decision.fields.keys().isdisjoint(fields)
 
 
 def _meaning(table: Table, plan: Plan, decisions: Sequence[Decision]) -> int | None:

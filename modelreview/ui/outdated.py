@@ -1,8 +1,10 @@
 """The answers that another answer puts an end to."""
 
+from collections.abc import Iterator
+
 from modelreview.estimators import FAMILIES
 from modelreview.plan import PICKED_BY_OUTCOME
-from modelreview.ui.draft import Draft
+from modelreview.ui.draft import Draft, predictors
 
 TIMING: Draft = {"entry": None, "exposed_from": None, "periods": ()}
 
@@ -12,7 +14,17 @@ def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
     changed = {name for name in given if given[name] != before[name]}
     timing = _timing(before, before | given, changed, results_seen=results_seen)
     gone = {name: TIMING[name] for name in timing} | ({"time_origin": None} if "time" in changed else {})
+    gone |= dict.fromkeys(_said_of_others(before, before | given))
     return _measures(before, given, changed) | {name: empty for name, empty in gone.items() if name not in given}
+
+
+def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
+    """A "no" holds only for the variables of which it was asked. A "yes" is a doubt, and is never dropped."""
+    is_other_exposure = bool(set(draft["exposures"]) - set(before["exposures"]))
+    if before["measured_later"] == () and (is_other_exposure or set(predictors(draft)) - set(predictors(before))):
+        yield "measured_later"
+    if before["exposure_varies"] is False and is_other_exposure:
+        yield "exposure_varies"
 
 
 def _new_family_lacks(option: str, draft: Draft, changed: set[str]) -> bool:

@@ -38,6 +38,15 @@ def passed_on(table: Table, before: Plan, whole: Plan) -> Plan:
     return whole
 
 
+def passed_back(table: Table, before: Plan, plan: Plan, whole: Plan) -> Plan:
+    """From a further analysis to the primary, where both have the same variables and so the same answers."""
+    old, new, own = map(drafts.draft_of, (before, plan, whole))
+    if len({(each["exposures"], frozenset(drafts.predictors(each))) for each in (old, new, own)}) > 1:
+        return whole
+    following = {name: new[name] for name in DESCRIPTIONS if new[name] != old[name] == own[name]}
+    return passed_on(table, whole, whole.describing(following)) if following else whole
+
+
 def following_layout(whole: Plan, open_place: int, follow: Callable[[Plan, bool], Plan]) -> Plan:
     """`follow` puts a question to the new layout, and is told whether its result may have been seen."""
     for place, name in secondary.names(whole).items():

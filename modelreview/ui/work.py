@@ -132,7 +132,9 @@ class Work:
             self.plan, self.preparation = self.stated, ()
         elif descriptions := self._differences()[0]:
             self.plan = self.plan.describing(descriptions)
-        if before:
+        if before and self.primary:
+            self.primary = study_answers.passed_back(self.table, before, self.plan, self.primary)
+        elif before:
             self.plan = study_answers.passed_on(self.table, before, self.plan)
 
     def answer_for(self, field: str, name: str, value: object) -> None:

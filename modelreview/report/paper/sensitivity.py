@@ -113,6 +113,8 @@ def robustness(view: View) -> Iterator[str]:
                 yield card.paper
     if "planned" in view.cited and (first := review.first_planned):
         text = "Without the decisions that were made after the results were seen, "
+        if (outcome := scale.event_name(first.answer)) != scale.event_name(answer):
+            text += f"the outcome was {outcome}, and "
         if len(estimates := first.answer.estimates) == 1:
             yield f"{text}{first.answer.subject()} was {first.answer.full(estimates[0], view.cited['planned'])}."
         else:

@@ -145,6 +145,8 @@ def planned_beside_current(review: Review, *, public: bool = False) -> Blocks:
     if first is None:
         return []
     before, now = _results(first), _results(review)
+    if before["Outcome"] == now["Outcome"]:
+        del before["Outcome"], now["Outcome"]
     if public:
         before[ANALYSED] = analysed(review, first.fit.design.observations)
     rows = tuple(
@@ -161,7 +163,11 @@ def planned_beside_current(review: Review, *, public: bool = False) -> Blocks:
 
 def _results(review: Review) -> dict[str, str]:
     answer, fit = review.answer, review.fit
-    results = {"Model": words.capital(method_title(answer)), ANALYSED: f"{fit.design.observations:,}"}
+    results = {
+        "Outcome": words.capital(scale.event_name(answer)),
+        "Model": words.capital(method_title(answer)),
+        ANALYSED: f"{fit.design.observations:,}",
+    }
     for which, estimate in enumerate(answer.estimates):
         name = words.capital(answer.quantity(which)) + (", with 95% CI" if fit.contrasts else "")
         results[name] = scale.cell(answer, estimate)

@@ -38,7 +38,7 @@ from modelreview.ui.forms import levels, order, recipes
 from modelreview.ui.forms.visits import moving_baseline
 from modelreview.ui.work import Work
 
-FOLLOW_UP = ("time", "start", "entry", "exposed_from", "strata")
+FOLLOW_UP = ("time", "start", "entry", "exposed_from", "strata", "time_origin")
 
 
 def _defaults(*fields: str) -> dict[str, Any]:
@@ -73,8 +73,10 @@ def ask_outcome(work: Work) -> None:
         fields = _defaults(*OF_THE_OUTCOME)
         if name and _may_have_follow_up(work, name) and name not in (draft[field] for field in FOLLOW_UP):
             fields |= {field: draft[field] for field in FOLLOW_UP}
-        if name and (own := own_follow_ups(work.decisions).get(name)) and own.name != fields["time"]:
-            fields |= _defaults("start", "entry", "exposed_from") | {"time": own.name}
+        own = own_follow_ups(work.decisions).get(name or "")
+        work.aside["carried_time"] = (name, fields["time"]) if fields["time"] and not own else None
+        if own and own.name != fields["time"]:
+            fields |= _defaults("start", "entry", "exposed_from", "time_origin") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
         transforms = {other: kind for other, kind in draft["transforms"].items() if other != name}
@@ -137,6 +139,24 @@ def _ask_follow_up(work: Work) -> None:
                 placeholder="Choose a column",
             )
 
+    def confirm(is_its_own: bool) -> None:
+        work.aside["carried_time"] = None
+        if not is_its_own:
+            store(None)
+
+    if _has_a_carried_time(work):
+        time, outcome = (table.column(draft[role]).phrase for role in ("time", "outcome"))
+        widgets.Field("same_time", None, confirm).choose(
+            f"You chose {time} for another outcome. Is it also the follow-up time for {outcome}?",
+            {True: "Yes", False: "No, I will choose again"},
+            horizontal=True,
+        )
+
+
+def _has_a_carried_time(work: Work) -> bool:
+    """One follow-up can serve two outcomes, but many files have a time for each."""
+    return work.aside.get("carried_time") == (work.draft["outcome"], work.draft["time"])
+
 
 def _may_be_dates(table: Table, name: str) -> bool:
     return table.column(name).kind == "number" and bool(date_numbering(table.frame[name].to_numpy()))
@@ -144,6 +164,8 @@ def _may_be_dates(table: Table, name: str) -> bool:
 
 def unanswered(work: Work) -> str:
     """What the user still has to say about the outcome, if anything."""
+    if _has_a_carried_time(work):
+        return "Say whether the follow-up time belongs to this outcome."
     if not (model := family(work)):
         may_be_ordered = _is_several_words(work) and work.aside.get("unordered") != work.draft["outcome"]
         is_asked = _kinds(work) or (may_be_ordered and not _strays(work))

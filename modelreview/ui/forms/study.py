@@ -145,7 +145,9 @@ def ask_design(work: Work) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         widgets.Field("sampling", work.draft["sampling"], store).choose(
-            "How did patients come to be in the study?", SAMPLING
+            "How did patients come to be in the study?",
+            SAMPLING,
+            help="If the data are a trial's, but your exposure is not what it randomised, choose a cohort.",
         )
     with right:
         if plan.selected_by_results or not plan.compares_arms_alone:
