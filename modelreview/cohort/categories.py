@@ -11,7 +11,7 @@ from modelreview.screening import unknown_levels
 from modelreview.tables import Column, Table
 
 MOST_CODES = 12
-DENIALS = ("no", "false")
+UNEXPOSED = ("no", "false", "placebo", "control")
 
 
 def is_categorical(table: Table, plan: Plan, name: str) -> bool:
@@ -27,12 +27,12 @@ def is_categorical(table: Table, plan: Plan, name: str) -> bool:
 
 
 def usual_reference(column: Column, levels: Sequence[Value]) -> Value:
-    """The first in a stated order. Otherwise "No", or else the first of these that does not mean unknown."""
+    """The first in a stated order. Otherwise "No" or "Placebo", or else the first that does not mean unknown."""
     if column.order:
         return column.in_order(levels)[0]
     unknown = unknown_levels([column.level_name(level) for level in levels])
     known = [level for level in levels if column.level_name(level) not in unknown] or levels
-    return next((level for level in known if column.level_name(level).casefold() in DENIALS), known[0])
+    return next((level for level in known if column.level_name(level).casefold() in UNEXPOSED), known[0])
 
 
 def is_score(table: Table, plan: Plan, name: str) -> bool:

@@ -39,10 +39,11 @@ MIXED_STUDIES = {
     "logged": lambda: (ragged_teeth(), TEETH.but(transforms={"distance": "log"})),
     "singular": lambda: (frame("orthodont").assign(batch=lambda d: (d.index + 1) % 5), TEETH.but(cluster="batch")),
 }
+LUNGS_AS_IN_R = LUNGS.but(reference={LUNGS.exposures[0]: "active"})
 GEE_STUDIES = {
-    "binomial": lambda: (ragged_lungs(), LUNGS),
-    "poisson": lambda: (ragged_lungs(), LUNGS.but(family="poisson")),
-    "gaussian": lambda: (ragged_lungs(), LUNGS.but(family="linear")),
+    "binomial": lambda: (ragged_lungs(), LUNGS_AS_IN_R),
+    "poisson": lambda: (ragged_lungs(), LUNGS_AS_IN_R.but(family="poisson")),
+    "gaussian": lambda: (ragged_lungs(), LUNGS_AS_IN_R.but(family="linear")),
     "rates": lambda: (ragged_seizures(), RATES),
 }
 

@@ -49,6 +49,7 @@ def test_a_mistyped_level_is_pointed_out_and_one_that_nobody_has_is_not():
         ([-9, 1, 2], {"categorical": ["dose"]}, "-9 vs 1"),
         ([1, 2], {"value_labels": {"dose": {"1": "Yes", "2": "No"}}}, "Yes vs No"),
         (["don't know", "no", "yes"], {}, "don't know vs no"),
+        (["Active", "Placebo"], {}, "Active vs Placebo"),
     ],
 )
 def test_the_usual_reference_is_neither_yes_nor_unknown(levels, fields, first):
