@@ -283,6 +283,12 @@ class Plan(Frozen):
         return self.selection in ("stepwise", "univariable")
 
     @property
+    def may_be_randomised(self) -> bool:
+        """Of the exposure. One that was recorded later, such as the treatment received, was not."""
+        is_later = not set(self.exposures).isdisjoint(self.measured_later or ())
+        return self.sampling == "trial" and self.purpose == "effect" and not is_later
+
+    @property
     def compares_arms_alone(self) -> bool:
         """A trial with only its treatment in the model: no variable was chosen, and nothing needs adjusting for."""
         return self.sampling == "trial" and self.purpose == "effect" and len(self.predictors + self.strata) == 1

@@ -22,7 +22,7 @@ from modelreview.model.contrasts import Estimate
 from modelreview.model.fitted import Fitted
 from modelreview.model.planned import fit_planned
 from modelreview.model.threads import single_threaded
-from modelreview.model.variations import Unstratified, WithoutTerms
+from modelreview.model.variations import Unstratified, WithErrors, WithoutTerms
 from modelreview.plan import Plan
 from modelreview.results import as_dict
 from modelreview.tables import Table, read
@@ -91,7 +91,10 @@ class Review:
     @cached_property
     def stress_tests(self) -> tuple[Refit, ...]:
         """Every refit that a rule looked at, whatever it showed."""
-        return told_apart({r.variations: r for finding in self.findings for r in finding.refits}.values())
+        refits = {r.variations: r for finding in self.findings for r in finding.refits}
+        if self.fit.uses_sandwich:  # then this refit is the planned model again
+            refits.pop((WithErrors("robust"),), None)
+        return told_apart(refits.values())
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -47,8 +47,8 @@ def decimals_for(value: float, digits: int = 3) -> int:
     return max(0, digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1])) if value else 0
 
 
-def fixed(value: float, decimals: int) -> str:
-    return f"{value:z,.{decimals}f}".replace("-", "−")
+def fixed(value: float, decimals: int, thousands: str = ",") -> str:
+    return f"{value:z{thousands}.{decimals}f}".replace("-", "−")
 
 
 def code(value: float | str) -> str:

@@ -224,7 +224,7 @@ def _card(bend: Bend, is_rival: bool, curvature: Curvature, answer: Answer) -> F
         " ".join(filter(None, [shape, rests if rows else "", _held_out(curve, bool(chosen))])),
         changes,
         mend if level.is_alarm else do,
-        _for_paper(bend, curve, answer),
+        _for_paper(bend, curve, answer, is_in_doubt=bool(doubted)),
         limitation=_limitation(bend, curve, answer),
         details=(_tests(bend, answer), _tukey(curvature)),
         variables=(name,),
@@ -288,14 +288,15 @@ def _what_changes(answer: Answer) -> str:
     return f"the risk of {answer.naming.event}" if answer.fit.design.outcome.event else answer.outcome
 
 
-def _for_paper(bend: Bend, curve: Curve, answer: Answer) -> str:
-    label = answer.label(bend.variable)
-    if bend.variable in answer.exposures or curve.refit.failure:
-        return (
-            f"There was {'evidence' if bend.p < STRONG else 'weak evidence'} of a non-linear association with {label} "
-            f"({words.p_value(bend.p)})."
-        )
-    return f"With a spline for {label}, {answer.reported(curve.refit)}."
+def _for_paper(bend: Bend, curve: Curve, answer: Answer, *, is_in_doubt: bool) -> str:
+    label, evidence = answer.label(bend.variable), "evidence" if bend.p < STRONG else "weak evidence"
+    found = f"There was {evidence} of a non-linear association with {label} ({words.p_value(bend.p)})."
+    if curve.refit.failure:
+        return found
+    curved = f"With a spline for {label}, {answer.reported(curve.refit)}."
+    if bend.variable not in answer.exposures:
+        return curved
+    return f"{found} {curved}" if is_in_doubt else found
 
 
 def _limitation(bend: Bend, curve: Curve, answer: Answer) -> str:

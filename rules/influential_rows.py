@@ -159,7 +159,8 @@ def _standard_refits(influence: Influence) -> tuple[Refit, ...]:
     """Without the row that moves the whole model most, and without the one that moves the answer most."""
     one = influence.fit.design.cohort.plan.row_noun
     names = {influence.by_cook[0]: f"the {one} with the largest Cook's distance"}
-    names |= dict.fromkeys(influence.by_dfbetas[:1], f"the {one} that moves the estimate most")
+    estimate = "any one of the estimates" if len(influence.fit.contrasts) > 1 else "the estimate"
+    names |= dict.fromkeys(influence.by_dfbetas[:1], f"the {one} that moves {estimate} most")
     return tuple(
         replace(row.without, public_label=f"Leaving out {names[row.row]}") for row in influence.rows if row.row in names
     )

@@ -84,7 +84,9 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     is_subgroup = strongest.covariate in answer.plan.subgroups and strongest.exposure == answer.plan.exposures[0]
     is_planned = is_subgroup and strongest.covariate in answer.plan.planned_subgroups
     lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"
-    paper = f"{lead}, the association differed by {covariate} {tested}. This needs confirmation."
+    # A group's interval could give away a count that is to be withheld.
+    each = "" if answer.plan.suppress_below else f": {answer.subject(which)} was {both}"
+    paper = f"{lead}, the association differed by {covariate} {tested}{each}. This needs confirmation."
     card = Finding(
         level,
         f"The effect of {exposure} may differ with {covariate}",

@@ -56,23 +56,24 @@ def advise(normality: Normality, size: SampleSize, answer: Answer) -> Iterator[F
     if few:
         refit: Refit | None = answer.analysis.under(WithErrors("bootstrap"), label="Using a bootstrap interval")
     else:
-        refit = answer.analysis.with_robust_errors() if fit.contrasts else None
+        refit = answer.analysis.with_robust_errors() if fit.contrasts and not fit.uses_sandwich else None
     # A narrower bootstrap interval is the bootstrap's own small-sample fault as often as the model's.
     widens = few and refit is not None and answer.error_factor(refit) > 1
     level = answer.grade(normality.p, refit) if refit and widens else Level.NOTE
     smallest = min((arm.size for arm in size.arms), default=normality.rows)
-    if refit is None:
+    under = f" {answer.change(refit)}" if refit else ""
+    if not fit.contrasts:
         changes = "No. Average predictions are unaffected, but a symmetric range around one would mislead."
     elif smallest < SMALL_GROUP and abs(normality.skewness) >= LOG_WORTH_A_THOUGHT:
         changes = (
             f"It may. One group of the exposure has only {words.count(smallest, 'row')}, and no interval is safe from "
-            f"a long tail there. {answer.change(refit)}"
+            f"a long tail there.{under}"
         )
-    elif few:
+    elif refit and few:
         changes = answer.says(refit, level)
     else:
         changes = f"No. With {normality.rows:,} rows, the interval does not rely on that shape."
-        changes += "" if answer.matters(refit) else f" {answer.change(refit)}"
+        changes += "" if refit and answer.matters(refit) else under
     can_log = normality.skewness >= LOG_WORTH_A_THOUGHT and not fit.effect.is_ratio and fit.design.outcome.y.min() > 0
     widened = answer.in_doubt(refit) if refit and few else None
     do = "Report the bootstrap interval beside the planned one." if widened else NO_CHANGE

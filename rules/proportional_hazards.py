@@ -36,6 +36,7 @@ SYMPTOM = True
 
 LARGE_CHANGE = 0.75  # from early to late in the exposure's log hazard ratio, relative to its overall size
 CLEAR_DRIFT = 2.0  # standard errors between early and late, for a comparison to be shown ahead of a clearer one
+MOST_EVENTS = 0.75  # on one side of the split, so that the other side's ratio counts for little
 ENOUGH_TO_SEE = 20  # events; with fewer, seeing no change says nothing
 SURVIVORS_ONLY = "A late ratio compares only those who got that far, and who may no longer be alike."
 
@@ -128,7 +129,10 @@ def _early_and_late(finding: Finding, term: TermTrend, split: EarlyAndLate, answ
     # With several coefficients estimated together, both halves can lie to one side of the whole.
     is_outside = (early.estimate - overall.estimate) * (late.estimate - overall.estimate) > 0
     is_average = not is_outside or answer.value(overall) in (answer.value(early), answer.value(late))
-    reply = "Yes." if level.is_alarm else "It could, but the evidence is weak." if large else "Not much."
+    share = split.cut.early_share
+    is_lopsided = max(share, 1 - share) >= MOST_EVENTS
+    little = f"Not much, since most events came {split.spans[share < 0.5]}." if is_lopsided else "Not much."
+    reply = "Yes." if level.is_alarm else "It could, but the evidence is weak." if large else little
     single = "is an average of the two" if is_average else "lies outside both, so it does not sum them up"
     remedies = (*at_a_horizon(answer), *in_periods(answer, term.term, split.cut.time)) if large else ()
     if remedies:

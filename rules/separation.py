@@ -46,13 +46,13 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
             variables=names,
         )
         return
-    doubt = ""
+    doubt, infinite = "", words.listing(dict.fromkeys(_infinite(term, answer) for term in separation.terms))
     if separation.answer_is_infinite and answer.plan.measure and all(each.exists for each in answer.estimates):
         level, doubt = Level.NOTE, "A group with no events adds nothing to the interval, which may be too narrow."
         changes = f"The {answer.effect.name} does not need a finite {effect}. {doubt}"
     elif separation.answer_is_infinite or not answer.fit.contrasts:
         level = Level.FIX
-        changes = f"Yes. The planned model has no finite {effect} for {labels}."
+        changes = f"Yes. The planned model has no finite {effect} for {infinite}."
         if refit and not refit.failure and answer.fit.contrasts:
             changes += f" {answer.change(refit)}"
     elif refit:
@@ -60,11 +60,11 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
         changes = answer.says(refit)
     else:
         level = Level.NOTE
-        changes = "No. Those rows drop out of the comparison, and your answer is the same as without them."
+        changes = "No. The rows that are predicted perfectly drop out, and your answer is the same as without them."
     refit = refit if refit and not refit.failure else None
     remedy = "Use Firth's method, which keeps the estimate finite. " if refit else ""
     merge = "Merge the sparse category with a similar one in the data check, if that makes clinical sense. "
-    paper = f"The {effect} for {labels} could not be estimated by maximum likelihood because of separation."
+    paper = f"The {effect} for {infinite} could not be estimated by maximum likelihood because of separation."
     yield Finding(
         level,
         title,
@@ -84,6 +84,15 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
         doubt=doubt,
         unanswerable=level is Level.FIX and not refit,
     )
+
+
+def _infinite(term: SeparatedTerm, answer: Answer) -> str:
+    """The other categories can still be compared with each other."""
+    labels, lost = answer.labels(term.variables), sum(cell.is_one_sided for cell in term.cells)
+    if lost and len(term.cells) - lost >= 2:
+        kind = ("category", "categories") if len(term.variables) == 1 else ("combination", "combinations")
+        return f"comparisons with {words.spelt(lost)} {kind[lost > 1]} of {labels}"
+    return labels
 
 
 def _counts(term: SeparatedTerm, answer: Answer) -> str:

@@ -68,9 +68,7 @@ class Answer:
 
     @property
     def compares_randomised_arms(self) -> bool:
-        plan, variables = self.plan, self.fit.design.variables
-        compares_groups = plan.purpose == "effect" and all(variables[each].groups for each in self.exposures)
-        return plan.sampling == "trial" and compares_groups
+        return self.fit.design.compares_randomised_arms
 
     def is_balanced_by_design(self, name: str) -> bool:
         """Whether it is a baseline covariate in a trial of arms, where any imbalance is chance."""

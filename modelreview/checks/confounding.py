@@ -69,9 +69,7 @@ def as_log_risk_ratio(estimate: float, conversion: Conversion, outcome_sd: float
 
 def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     design, plan = fit.design, fit.design.cohort.plan
-    # In a trial, only the comparison of groups can have been randomised.
-    is_randomised = plan.sampling == "trial" and all(design.variables[name].groups for name in plan.exposures)
-    if plan.purpose != "effect" or is_randomised:
+    if plan.purpose != "effect" or design.compares_randomised_arms:
         return None
     analysis.require_answer()
     analysis, conversion = _basis(analysis)

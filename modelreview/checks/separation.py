@@ -19,11 +19,8 @@ class Cell:
     name: str
     rows: int
     events: int
+    is_one_sided: bool  # its outcome is predicted perfectly
     grades: tuple[str, ...] = ()  # of an ordered outcome, those that these rows have
-
-    @property
-    def is_one_sided(self) -> bool:
-        return self.events in (0, self.rows)
 
 
 @dataclass(frozen=True)
@@ -53,18 +50,12 @@ def measure(analysis: Analysis, size: SampleSize) -> Separation | None:
     infinite = ~plain.is_finite(plain.basis.to_design) & plain.basis.kept
     terms = [_describe(fit, term) for term, span in fit.design.spans if infinite[span].any()]
     # Where one category or number is enough to explain it, the other terms only follow.
-    plain_causes = [term for term in terms if term.is_parted or any(_is_empty(fit, cell) for cell in term.cells)]
+    plain_causes = [term for term in terms if term.is_parted or any(cell.is_one_sided for cell in term.cells)]
     return Separation(
         tuple(plain_causes or terms),
         not plain.is_finite(plain.contrast_directions)[fit.basis.can_estimate(fit.design.weights(fit.contrasts))].all(),
         size.bias_reduced(),
     )
-
-
-def _is_empty(fit: Fit, cell: Cell) -> bool:
-    if cell.grades:
-        return len(cell.grades) == 1
-    return cell.events == 0 or (cell.events == cell.rows and isinstance(fit.design.outcome, Binary))
 
 
 def _describe(fit: Fit, term: Term) -> SeparatedTerm:
@@ -94,4 +85,6 @@ def _describe(fit: Fit, term: Term) -> SeparatedTerm:
 def _cell(name: str, outcome: Outcome, rows: Mask) -> Cell:
     own = outcome.take(rows)
     grades = tuple(own.levels[place] for place in own.present) if isinstance(own, Ordinal) else ()
-    return Cell(name, outcome.count(rows), own.events, grades)
+    size = outcome.count(rows)
+    is_uniform = own.events == 0 or (own.events == size and isinstance(outcome, Binary))
+    return Cell(name, size, own.events, len(grades) == 1 if grades else is_uniform, grades)

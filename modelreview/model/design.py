@@ -60,6 +60,13 @@ class Design(Frame):
         """The first, if there are several."""
         return self.variables[self.cohort.plan.exposures[0]]
 
+    @property
+    def compares_randomised_arms(self) -> bool:
+        """A number may be a randomised dose, or may not, so nothing is excused on that ground."""
+        plan = self.cohort.plan
+        are_arms = all(self.variables[name].groups for name in plan.exposures if name in self.variables)
+        return plan.may_be_randomised and are_arms
+
     def adjusted_by(self, target: Adjustment) -> "Design":
         """With its covariates in the regression, or in weights that the fit will estimate."""
         outcome = replace(self.outcome, weights=None) if self.weighting else self.outcome

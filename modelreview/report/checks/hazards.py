@@ -54,7 +54,8 @@ def _grid(view: View, hazards: Hazards) -> Grid:
         else (words.capital(name), "", "", "not testable")
         for name, test in tests
     )
-    source = "This is the test of R's cox.zph."
+    left_out = ", without the coefficients that are infinite" if view.review.fit.is_separated else ""
+    source = f"This is the test of R's cox.zph{left_out}."
     if hazards.clusters:
         source = (
             f"This is a score test whose variance comes from how the {hazards.clusters:,} clusters differ. Its "

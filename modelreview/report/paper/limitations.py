@@ -44,5 +44,8 @@ def _of_the_design(view: View, external: External | None) -> Iterator[str]:
         yield "The analysis was exploratory, so some associations may have arisen by chance."
     elif plan.sampling != "trial":
         yield "The study was observational, so confounding by factors that were not adjusted for cannot be excluded."
-    elif not review.answer.compares_randomised_arms:
+    elif not plan.may_be_randomised:
         yield "This comparison was not the randomised one, so confounding cannot be excluded."
+    elif not review.answer.compares_randomised_arms:
+        exposures = review.answer.labels(plan.exposures)
+        yield f"[Unless the trial assigned {exposures} at random, say that confounding cannot be excluded.]"

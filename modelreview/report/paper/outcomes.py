@@ -178,6 +178,7 @@ class ObservedCases(ObservedRisks):
     def of(self, rows: Mask) -> GroupResult:
         (cases, controls), totals = map(int, self.counts(rows)), self.counts(self.everyone)
         cells = tuple(f"{n:,} ({100 * n / total:.1f})" for n, total in zip((cases, controls), totals, strict=True))
+        cells = (f"{cases:,}", f"{controls:,}") if rows.all() else cells  # 100% would read as all being exposed
         return GroupResult(cells, f"{words.count(cases, 'case')} and {words.count(controls, 'control')}")
 
     def sentences(self) -> Iterator[str]:

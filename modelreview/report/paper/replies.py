@@ -14,6 +14,8 @@ def replies(view: View) -> Iterator[Block]:
         if (reply := presentation.reply) and (said := list(filter(None, run(reply.sentences, view)))):
             topics = (presentation.topic, *reply.other_topics)
             said += [finding.as_limitation for finding in declared(view.review, topics)]
-            said += [f"[Settle this before you reply: {finding.title}.]" for finding in alarms(view.review, topics)]
+            own = [finding for finding in view.review.findings if finding.topic in topics]
+            unsettled = (a for a in alarms(view.review) if a.topic in topics or any(f.is_part_of(a) for f in own))
+            said += [f"[Settle this before you reply: {alarm.title}.]" for alarm in unsettled]
             yield Heading(reply.question, 3)
             yield from map(Paragraph, paragraphs(dict.fromkeys(said)))

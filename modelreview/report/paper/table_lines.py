@@ -176,7 +176,7 @@ def _measurement(table: Described, column: Column, values: Floats) -> Iterator[T
             return "–"
         figures = each.quantiles((0.5, 0.25, 0.75)) if is_skewed else (each.mean, math.sqrt(each.variance))
         places = 0 if is_skewed and (everyone.values % 1 == 0).all() else decimals
-        centre, *about = (words.fixed(figure, places).replace(",", mark) for figure in figures)
+        centre, *about = (words.fixed(figure, places, mark) for figure in figures)
         return f"{centre} ({' to '.join(about)})"
 
     def between(first: Mask, second: Mask, weights: Floats) -> float:

@@ -1,0 +1,66 @@
+"""The paper claims no more than the plan and the fit bear out."""
+
+import numpy as np
+import pytest
+from rule_cases import CASES
+from shared_studies import BIRTHS, LOW, SEIZURES, VETERANS, found, frame
+from shown import text
+
+from modelreview import Plan, review
+from modelreview.report.paper import paper_blocks
+from modelreview.report.paper.tables import estimates
+
+NOT_RANDOMISED = "This comparison was not the randomised one"
+TRIAL = Plan(outcome="bwt", exposures=["smoke"], sampling="trial")
+
+
+def paper(data, plan):
+    return text(paper_blocks(review(data, plan)))
+
+
+@pytest.mark.parametrize(
+    ("fields", "said", "unsaid"),
+    [
+        ({}, "[confirm that this is as randomised]", NOT_RANDOMISED),
+        ({"measured_later": []}, "the group to which they were randomised", "[confirm that this is as"),
+        ({"measured_later": ["smoke"]}, NOT_RANDOMISED, "effect of smoke on"),
+        ({"exposures": ["lwt"]}, "[Unless the trial assigned lwt at random", NOT_RANDOMISED),
+    ],
+)
+def test_what_a_trial_randomised_is_not_guessed(fields, said, unsaid):
+    written = paper(frame("birth_weight"), TRIAL.but(**fields))
+    assert said in written and unsaid not in written
+
+
+def test_separation_in_one_category_leaves_the_others_their_ratios():
+    data = frame("veteran")
+    data.loc[data.index[data["status"] == 0][:2], "celltype"] = "mixed"
+    card = found(review(data, VETERANS), "separation")
+    assert "for comparisons with one category of celltype could not be estimated" in card.paper
+
+
+def test_the_row_with_most_pull_is_not_claimed_for_every_comparison():
+    written = paper(frame("birth_weight"), BIRTHS.but(exposures=["race"], covariates=["age", "smoke"]))
+    assert "moves any one of the estimates most" in written and "moves the estimate most" not in written
+
+
+def test_robust_errors_are_no_stress_test_of_themselves():
+    data = frame("birth_weight").assign(bwt=lambda d: np.exp(d["bwt"] / 1000))
+    results = (review(data, BIRTHS.but(errors=errors)) for errors in ("classical", "robust"))
+    assert [any("robust" in refit.label for refit in result.stress_tests) for result in results] == [True, False]
+
+
+def test_a_reply_waits_for_the_alarm_that_explains_its_finding():
+    written = paper(frame("seizures"), SEIZURES)
+    assert "exceeded 0.5. [Settle this before you reply: The counts vary more" in written
+
+
+def test_an_interaction_is_reported_with_its_estimates_unless_counts_are_withheld():
+    result = CASES["interaction"][2]()
+    assert found(result, "interaction").paper.count("95% CI") == 2
+    assert "CI" not in found(review(result.table, result.plan.but(suppress_below=5)), "interaction").paper
+
+
+def test_cases_have_no_percentage_beside_a_measurement():
+    plan = LOW.but(exposures=["lwt"], covariates=["age"], sampling="case_control")
+    assert estimates(review(frame("birth_weight"), plan)).rows[0][1:3] == ("59", "130")
