@@ -54,6 +54,7 @@ OF_THE_OUTCOME = (
         "event_confirmed",
         "competing",
         "not_competing",
+        "not_times",
         "trials",
         "measure",
         "prevalence",

@@ -21,7 +21,8 @@ def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
 def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
     """A "no" holds only for the variables of which it was asked. A "yes" is a doubt, and is never dropped."""
     is_other_exposure = bool(set(draft["exposures"]) - set(before["exposures"]))
-    if before["measured_later"] == () and (is_other_exposure or set(predictors(draft)) - set(predictors(before))):
+    is_other_moment = is_other_exposure or (draft["purpose"] == "prediction") != (before["purpose"] == "prediction")
+    if before["measured_later"] == () and (is_other_moment or set(predictors(draft)) - set(predictors(before))):
         yield "measured_later"
     if before["exposure_varies"] is False and is_other_exposure:
         yield "exposure_varies"

@@ -25,6 +25,7 @@ DEATH = Plan(outcome="death", event=1, time="futime", exposures=["sex"], covaria
         ("multiselect", "Adjust for", [], ((), False)),
         ("multiselect", "Adjust for", ["age", "hgb"], (None, False)),
         ("selectbox", "Exposure", "hgb", (None, None)),
+        ("radio", "What is the model for", "Predict", (None, False)),
     ],
 )
 def test_when_a_variable_was_measured_is_asked_of_each_new_one(kind, label, value, answers):
@@ -50,6 +51,11 @@ def test_another_outcome_takes_the_old_follow_up_only_when_told_to(answer, kept)
     screen.choose("Is it also the follow-up time for pstat", answer)
     assert (screen.work.draft["time"], screen.work.draft["time_origin"]) == kept
     assert "belongs to this outcome" not in screen.text
+
+
+def test_a_column_that_did_not_time_one_outcome_may_time_another():
+    screen = opened(frame("mgus2"), DEATH.but(not_times=["ptime"])).set("selectbox", "Outcome", "pstat")
+    assert screen.work.draft["not_times"] == ()
 
 
 def test_choosing_its_own_time_settles_it():
