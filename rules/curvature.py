@@ -3,7 +3,8 @@
 A clean overall plot can hide one curved variable, so each is tried with an added square and an added spline. A
 curve in a covariate matters only if the answer moves when it is allowed for, by more than a chance imbalance
 between the groups would move it. A curve in the exposure matters when it is large beside the straight-line effect,
-because one slope then misdescribes it. In a randomised trial, any shift from a baseline covariate is chance.
+because one slope then misdescribes it. A clear one of half that size keeps the verdict provisional. In a randomised
+trial, any shift from a baseline covariate is chance.
 
 A curve can pass for a few odd rows at its end, for a curve in a correlated exposure, or for an interaction. Each is
 tried with the other mended, and the one that survives takes the alarm.
@@ -32,6 +33,7 @@ TITLE = "Straight lines"
 SYMPTOM = True
 
 LARGE_DEPARTURE = 0.4  # of the exposure's curve from its straight line, relative to the line's own rise and fall
+PLAIN_DEPARTURE = 0.2  # a parabola's slope then differs over twofold between the halves of an even range
 TOO_FEW_FOR_A_SHAPE = 2  # rows; a bend in the exposure that rests on no more is left to the rule on influence
 FEW_CODES = 5  # whole numbers with no more values than this may be codes, so the remedy is categories
 CLOSE = 0.2  # correlation with an exposure, from which a covariate's curve can pass for something else
@@ -276,6 +278,9 @@ def _graded(bend: Bend, curve: Curve, rows: tuple[int, ...], answer: Answer) -> 
         # Among many exposures, one or another always shows a faint bend.
         doubted = refit if bend.p * len(answer.exposures) < FAINT else doubted
         return Level.NOTE, f"It could, but the evidence is weak. If the bend is real, {consequence}.", doubted
+    if name in answer.exposures and curve.departure >= PLAIN_DEPARTURE and bend.p < STRONG and not rows:
+        average = f"The trend keeps its direction, but your {answer.effect.name} is an average of unlike slopes."
+        return Level.NOTE, f"In part. {average} {answer.change(refit)}", refit
     if name in answer.exposures and not doubted:
         if bend.p * len(answer.exposures) < WEAK and answer.shifts(refit):
             differs = "The bend is small beside the overall trend, but among typical patients the slope differs."
@@ -293,10 +298,9 @@ def _for_paper(bend: Bend, curve: Curve, answer: Answer, *, is_in_doubt: bool) -
     found = f"There was {evidence} of a non-linear association with {label} ({words.p_value(bend.p)})."
     if curve.refit.failure:
         return found
-    curved = f"With a spline for {label}, {answer.reported(curve.refit)}."
     if bend.variable not in answer.exposures:
-        return curved
-    return f"{found} {curved}" if is_in_doubt else found
+        return f"With a spline for {label}, {answer.reported(curve.refit)}."
+    return f"{found} {curve.refit.label}, {answer.reported(curve.refit)}." if is_in_doubt else found
 
 
 def _limitation(bend: Bend, curve: Curve, answer: Answer) -> str:

@@ -67,7 +67,7 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
             yield Finding(Level.UNCHECKED, TITLE, "There are too few rows to judge how much the counts vary.")
             return
         saw += " Your standard errors already allow for that." if allowed_for else " That leaves the interval as it is."
-        yield Finding(Level.CLEAR, TITLE, saw, details=details, refits=refits, chart="counts")
+        yield Finding(Level.CLEAR, TITLE, saw, details=details, refits=refits, chart="counts", allowed_for=allowed_for)
         return
     changes = answer.says(main, level)
     if level.is_alarm and dispersion.quasi:

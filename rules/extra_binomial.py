@@ -44,7 +44,9 @@ def advise(groups: GroupVariation, answer: Answer) -> Iterator[Finding]:
         if robust and answer.in_doubt(groups.robust):
             yield replace(robust_errors_disagree(saw, groups.robust, answer), details=details, chart="groups")
         elif fit.uses_sandwich or fit.errors == "quasi":
-            yield replace(clear, saw=f"{saw} Your standard errors already allow for that.", refits=robust)
+            yield replace(
+                clear, saw=f"{saw} Your standard errors already allow for that.", refits=robust, allowed_for=True
+            )
         elif groups.df < ENOUGH_TO_SEE:
             raise CannotCheck("there are too few rows to judge how much the groups vary")
         else:

@@ -80,7 +80,10 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         for contrast, estimate in (low, high)
     )
     pair = (strongest.exposure, strongest.covariate)
-    tested = f"({words.p_value(strongest.corrected_p)}, corrected for multiple testing)"
+    corrected = f", corrected for {words.spelt(tests)} tests" if (tests := len(interaction.modifiers)) > 1 else ""
+    tested = (
+        f"({'robust ' if strongest.is_robust else ''}score test, {words.p_value(strongest.corrected_p)}{corrected})"
+    )
     is_subgroup = strongest.covariate in answer.plan.subgroups and strongest.exposure == answer.plan.exposures[0]
     is_planned = is_subgroup and strongest.covariate in answer.plan.planned_subgroups
     lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"

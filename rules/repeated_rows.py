@@ -164,7 +164,8 @@ def _patients(grouping: Grouping, independence: Independence, structure: Structu
         title, condition = "Some patients have several rows", "Allow"
     elif is_pairing:
         title, condition = f"{label} seems to pair the rows", "If it identifies patients or pairs, allow"
-        saw += " No value occurs twice in one of the groups that you compare."
+        saw += " No value occurs twice in one of the groups that you compare. If the numbers merely start again in"
+        saw += " each group, declare that."
     assumes = (
         "The model allows for each patient's own level, but takes their rows to be unrelated beyond that."
         if _has_own_levels(grouping.column, answer)

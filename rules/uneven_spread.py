@@ -60,7 +60,8 @@ def advise(spread: ResidualSpread, answer: Answer) -> Iterator[Finding]:
             saw += " Your robust errors allow for any difference."
         changes = answer.says(refit) if refits else ""
         paper = f"With robust standard errors, {answer.reported(refit)}." if refits else ""
-        yield Finding(Level.CLEAR, TITLE, saw, changes, paper=paper, details=details, refits=refits, chart="spread")
+        clear = Finding(Level.CLEAR, TITLE, saw, changes, paper=paper, details=details, refits=refits, chart="spread")
+        yield replace(clear, allowed_for=allowed_for)
         return
     yield Finding(
         level,

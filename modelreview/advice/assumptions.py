@@ -32,7 +32,7 @@ def assumptions(answer: Answer) -> Iterator[Doubt]:
         if variable and variable.spread and not is_stated and has_few_whole_values(answer.fit.design.cells(name)):
             values = words.count(variable.spread.distinct, "whole number")
             text = f"We took {answer.label(name)} as an amount, though its {values} may be codes for groups."
-            yield Doubt("assumed", text, "Say whether it is an amount or categories.", "categorical")
+            yield Doubt("assumed", text, "Say that it is categories, or give the step of its effect.", "categorical")
     began = "the prediction is made" if plan.purpose == "prediction" else "the exposure or follow-up began"
     unanswered = {
         "repeated": ("each row is a different patient", "Say what one row is."),

@@ -122,6 +122,7 @@ class Finding:
     offers: tuple[Offer, ...] = field(default=(), compare=False, kw_only=True)  # new columns that would help
     chart: str | None = None  # the key of the figure that shows it
     unanswerable: bool = False  # no other analysis of these data would mend it
+    allowed_for: bool = field(default=False, compare=False, kw_only=True)  # by the plan's errors, if it is there at all
     hides_errors: bool = False  # its remedy would mask a data error or separation
     subject: str = field(default="", compare=False)  # tells apart a rule's findings about the same variables
     rows_dwindle: bool = field(default=False, compare=False)  # as time passes, so a declaration cannot rest on them
@@ -157,7 +158,7 @@ class Finding:
 
     @property
     def status(self) -> str:
-        return "Declared" if self.declared else self.level.reads
+        return "Declared" if self.declared else "Allowed for" if self.allowed_for else self.level.reads
 
     @property
     def as_limitation(self) -> str:

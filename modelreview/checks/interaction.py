@@ -26,6 +26,7 @@ class Modifier:
     covariate: str
     test: Test
     corrected_p: float  # Bonferroni, over all the pairs tested
+    is_robust: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Interaction:
         (test,) = self.analysis.varied(WithErrors("robust")).typical_tests(tests)
         if not test.p > modifier.test.p:
             return modifier
-        return replace(modifier, test=test, corrected_p=min(test.p * len(self.modifiers), 1))
+        return replace(modifier, test=test, corrected_p=min(test.p * len(self.modifiers), 1), is_robust=True)
 
     def by_group(self, modifier: Modifier) -> list[tuple[Contrast, Estimate]]:
         varied = self.analysis.varied(WithInteraction((modifier.exposure, modifier.covariate)))

@@ -25,8 +25,12 @@ def group_sums(matrix: Floats, groups: Ints, at_least: int = 0) -> Floats:
 class Deletion:
     """It keeps a few numbers for each row and no matrix, which at a million rows would be most of the memory."""
 
-    def __init__(self, likelihood: Likelihood, columns: Floats, root: Floats) -> None:
-        self.likelihood, self.columns, self.root = likelihood, columns, root
+    def __init__(self, likelihood: Likelihood, columns: Floats, root: Floats, dispersion: float = 1) -> None:
+        self.likelihood, self.columns, self.root, self._dispersion = likelihood, columns, root, dispersion
+
+    @property
+    def scale(self) -> float:
+        return max(self.likelihood.scale * self._dispersion, 1e-300)
 
     def whitened(self, rows: slice | Ints | Mask) -> Floats:
         """X[rows] R."""
@@ -70,12 +74,12 @@ class Deletion:
     @cached_property
     def distance(self) -> Floats:
         """u' I⁻¹ u / ((1 - h)² scale) (n,): Cook's distance times k."""
-        return self._score_products[0] / (self.one_minus_leverage**2 * max(self.likelihood.scale, 1e-300))
+        return self._score_products[0] / (self.one_minus_leverage**2 * self.scale)
 
     @cached_property
     def standardised(self) -> Floats:
         """Deviance residuals over √(scale (1 - h)), as R's rstandard."""
-        return self.likelihood.deviance_residual / np.sqrt(max(self.likelihood.scale, 1e-300) * self.one_minus_leverage)
+        return self.likelihood.deviance_residual / np.sqrt(self.scale * self.one_minus_leverage)
 
     def dfbeta(self, directions: Floats) -> Floats:
         """c' I⁻¹ u / (1 - h) (n, m) for directions c (m, k): the estimate with each row, less that without it."""

@@ -141,7 +141,8 @@ class Fit:
 
     @cached_property
     def deletion(self) -> Deletion:
-        return Deletion(self.likelihood, self.basis.columns, self.root)
+        dispersion = self.dispersion if self.errors == "quasi" else 1
+        return Deletion(self.likelihood, self.basis.columns, self.root, dispersion)
 
     @cached_property
     def dispersion(self) -> float:

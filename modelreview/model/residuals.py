@@ -60,7 +60,7 @@ class Residuals:
         if not deletion.has_hat_matrix:
             return None
         return likelihood.pearson * np.sqrt(
-            likelihood.outcome.sampling_weights / likelihood.scale / deletion.one_minus_leverage
+            likelihood.outcome.sampling_weights / deletion.scale / deletion.one_minus_leverage
         )
 
     def _whole(self, values: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """The paper claims no more than the plan and the fit bear out."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from rule_cases import CASES
-from shared_studies import BIRTHS, LOW, SEIZURES, VETERANS, found, frame
+from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
 from shown import text
 
 from modelreview import Plan, review
+from modelreview.checks.influence import Influence
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
 
@@ -21,8 +23,7 @@ def paper(data, plan):
 @pytest.mark.parametrize(
     ("fields", "said", "unsaid"),
     [
-        ({}, "[confirm that this is as randomised]", NOT_RANDOMISED),
-        ({"measured_later": []}, "the group to which they were randomised", "[confirm that this is as"),
+        ({"measured_later": []}, "[confirm that this is as randomised]", NOT_RANDOMISED),
         ({"measured_later": ["smoke"]}, NOT_RANDOMISED, "effect of smoke on"),
         ({"exposures": ["lwt"]}, "[Unless the trial assigned lwt at random", NOT_RANDOMISED),
     ],
@@ -64,3 +65,27 @@ def test_an_interaction_is_reported_with_its_estimates_unless_counts_are_withhel
 def test_cases_have_no_percentage_beside_a_measurement():
     plan = LOW.but(exposures=["lwt"], covariates=["age"], sampling="case_control")
     assert estimates(review(frame("birth_weight"), plan)).rows[0][1:3] == ("59", "130")
+
+
+def test_cooks_distance_allows_for_the_dispersion_that_the_errors_do():
+    result = review(frame("quine"), ABSENCE.but(family="poisson", errors="quasi"))
+    # From R's cooks.distance and rstandard, on a glm with the family quasipoisson.
+    assert result.evidence.get(Influence).cooks.max() == pytest.approx(0.15378287, rel=1e-4)
+    assert result.evidence.fit.deletion.standardised.max() == pytest.approx(2.82686495, rel=1e-4)
+    assert found(result, "dispersion").status == "Allowed for"
+
+
+def test_one_test_of_interaction_is_not_called_corrected():
+    result = CASES["interaction"][2]()
+    alone = review(result.table, result.plan.but(covariates=["race"]))
+    assert ", corrected for" in found(result, "interaction").paper
+    assert "score test" in found(alone, "interaction").paper and "corrected" not in found(alone, "interaction").paper
+
+
+@pytest.mark.parametrize(("bend", "verdict"), [(0.15, "held"), (0.55, "provisional"), (1.2, "depends")])
+def test_a_slope_that_differs_twofold_along_the_exposure_is_not_green(bend, verdict):
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(-1, 1, 2000)
+    data = pd.DataFrame({"dose": dose, "response": dose + bend * dose**2 + rng.normal(0, 0.3, 2000)})
+    stated = {"selection": "prespecified", "row_is": "patient", "sampling": "cohort", "measured_later": []}
+    assert review(data, Plan(outcome="response", exposures=["dose"], **stated)).verdict.kind == verdict

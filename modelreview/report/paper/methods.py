@@ -78,9 +78,7 @@ def _study(review: Review) -> Iterator[str]:
         yield "Counts were related to the time for which each was observed."
     elif plan.time and (plan.time_origin or plan.time not in plan.derived):
         yield f"Time was counted from {plan.time_origin or '[say when follow-up began]'}."
-    if answer.compares_randomised_arms and plan.compares_arms_alone and plan.measured_later == ():
-        yield f"We compared {answer.naming.people} by the group to which they were randomised."
-    elif answer.compares_randomised_arms:
+    if answer.compares_randomised_arms:
         yield f"We compared {answer.naming.people} by their recorded group [confirm that this is as randomised]."
 
 
