@@ -68,7 +68,7 @@ def advise(odds: ProportionalOddsEvidence, answer: Answer) -> Iterator[Finding]:
         saw,
         changes,
         do,
-        f"{ranged} ({words.p_value(p)} for proportional odds).",
+        f"{ranged} ({words.p_value(p)} for proportional odds{corrected}).",
         limitation=f"The odds were not proportional, so the common odds ratio is an average. {ranged}.",
         details=(f"Wald test that the odds ratio is the same at each cut{corrected}: {words.p_value(p)}.",),
         variables=(contrast.variable,),

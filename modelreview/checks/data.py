@@ -153,7 +153,8 @@ def _suspect_cells(cohort: Cohort, frame: pd.DataFrame, names: list[str]) -> Ite
             del numbers[name]  # codes that all have a label are no accident
     groupings = [frame[name] for name in plan.predictors if name in categories or _is_binary(frame[name])]
     for found in screening.suspect_values(numbers, groupings):
-        if found.kind == "code" or found.column not in categories:
+        is_from_the_start = found.column in (plan.entry, plan.exposed_from) and not found.values.any()
+        if (found.kind == "code" or found.column not in categories) and not is_from_the_start:
             yield _in_rows(found, frame)
     for name in plan.recorded_for(*names):
         # While day and month are in doubt, so is every date.

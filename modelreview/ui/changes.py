@@ -13,7 +13,7 @@ from modelreview.decisions import Reshaping
 from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES
 from modelreview.model.horizons import moment
-from modelreview.plan import SOLE_ROLES, Plan
+from modelreview.plan import OF_THE_OUTCOME, SOLE_ROLES, Plan
 from modelreview.provenance.undo import RESTED_ON_IT
 from modelreview.tables import Table
 from modelreview.ui import draft as drafts
@@ -21,6 +21,8 @@ from modelreview.ui.draft import Draft
 from modelreview.worksheet import Worksheet
 
 PURPOSES = {"effect": "estimating an effect", "prediction": "prediction", "exploration": "exploration"}
+OF_THE_QUESTION = {"purpose", "outcome", "time", "exposures", "covariates"}
+ASKED_AGAIN = (*OF_THE_OUTCOME, "measured_later", "exposure_varies")
 CURVES = {None: "a straight line", "spline": "a spline", "quadratic": "a quadratic curve", "log": "a log scale"}
 CHOICES: dict[str, dict[str | None, str]] = {
     "correlation": {
@@ -61,6 +63,9 @@ def differences(table: Table, old: Plan, new: Plan) -> tuple[Draft, Draft]:
         labelled, restepped = select(table, old).table, old.but(steps=new.steps)
         if any(is_categorical(labelled, old, n) != is_categorical(labelled, restepped, n) for n in old.predictors):
             free.remove("steps")
+    if changed.keys() & OF_THE_QUESTION:  # an answer that the change empties goes with it, and so returns with Undo
+        empty = drafts.blank()
+        free -= {name for name, value in changed.items() if name in ASKED_AGAIN and value == empty[name]}
     return {n: v for n, v in changed.items() if n in free}, {n: v for n, v in changed.items() if n not in free}
 
 
@@ -133,7 +138,8 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
         said.append(f"split follow-up at {cuts}" if cuts else "no longer split follow-up")
     if new.horizon != old.horizon:
         said.append(f"gave risks at {when(new.horizon)}" if new.horizon else "named no time for risks")
-    if (new.imputations, new.auxiliary, new.seed) != (old.imputations, old.auxiliary, old.seed):
+    is_reset = (new.imputations, new.auxiliary, new.seed) != (old.imputations, old.auxiliary, old.seed)
+    if is_reset and new.missing == old.missing:
         said.append("changed the settings of the imputation")
     for verb, names in {"added": gained("subgroups"), "removed": gained("subgroups", new, old)}.items():
         said += [f"{verb} subgroups by {words.listing(map(label, names), len(names))}"] if names else []

@@ -1,13 +1,13 @@
 """An answer given for some variables is not taken to hold for others."""
 
 import pytest
-from shared_studies import frame
+from shared_studies import alarms, frame
 from shown import text
 from wizard.screen import births
 from wizard.test_analyses import adding
-from wizard.test_clocks import opened
+from wizard.test_clocks import BY_AGE, opened
 
-from modelreview import Plan, review
+from modelreview import Plan, review, secondary
 from modelreview.provenance.undo import undo
 from modelreview.report.paper import paper_blocks
 from modelreview.tables import read
@@ -78,3 +78,56 @@ def test_an_answer_given_in_a_further_analysis_reaches_a_primary_with_the_same_v
     screen.go_to(QUESTION).set("multiselect", "Adjust for", ["ftv"]).go_to(STUDY)
     assert screen.choose("How were the variables", "By stepwise").work.whole.selection is None
     assert (screen.work.plan.measured_later, screen.work.whole.measured_later) == (None, ())
+
+
+def test_the_outcome_for_which_the_time_was_chosen_is_not_asked_about():
+    screen = opened(frame("mgus2"), DEATH).set("selectbox", "Outcome", "pstat").set("selectbox", "Outcome", "death")
+    assert "belongs to this outcome" not in screen.text
+
+
+def by_age():
+    data = frame("mgus2")
+    return data.assign(age_out=data["age"] + data["futime"] / 12, age_ill=data["age"] + data["ptime"] / 12)
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("Yes", ("age", "birth")), ("No", (None, None))])
+@pytest.mark.parametrize("is_cleared_first", [True, False])
+def test_late_entry_is_not_dropped_with_the_time_unasked(answer, kept, is_cleared_first):
+    screen = opened(by_age(), BY_AGE).set("selectbox", "Outcome", "pstat")
+    if is_cleared_first:
+        screen.choose("Is it also the follow-up", "No")
+    screen.set("selectbox", "Follow-up", "age_ill").choose("Which value", "1")
+    assert screen.widget("button", "Next").disabled
+    screen.choose("patients were at risk only from age", answer)
+    assert (screen.work.plan.entry, screen.work.plan.time_origin) == kept
+    assert not screen.widget("button", "Next").disabled
+
+
+def test_a_further_analysis_says_that_it_has_no_late_entry():
+    whole = secondary.adding(BY_AGE, "Progression", outcome="pstat", event=1, time="ptime")
+    assert "It did not use the times of entry." in text(paper_blocks(review(by_age(), whole)))
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_what_a_change_empties_returns_when_it_is_given_up(is_recorded):
+    screen = opened(frame("mgus2"), DEATH, ADVICE).go_to(QUESTION).set("selectbox", "Outcome", "pstat")
+    screen.set("selectbox", "Follow-up", "ptime").choose("Which value", "1").set("selectbox", "Exposure", "hgb")
+    work = screen.work
+    if is_recorded:
+        work.record_change("A reviewer asked for it")
+        assert (work.draft["time_origin"], work.draft["measured_later"]) == (None, None)
+        work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
+    else:
+        screen.click("Keep the model as it was")
+    assert [work.draft[name] for name in ("time_origin", "measured_later", "exposure_varies")] == [
+        "diagnosis",
+        (),
+        False,
+    ]
+
+
+def test_entry_at_time_zero_is_no_code_for_unknown():
+    data = frame("mgus2")
+    data = data.assign(joined=(20 + data["age"] / 4).where(data.index % 3 > 0, 0), futime=data["futime"] + 50)
+    assert "suspect_values" not in alarms(review(data, DEATH.but(entry="joined", covariates=[])))
+    assert "suspect_values" in alarms(review(data, DEATH.but(exposures=["joined"], covariates=[])))

@@ -77,8 +77,8 @@ def _results(view: View, imputation: Imputation) -> Iterator[str]:
         yield f"{how} (n = {view.analysed(imputation.other)}), {view.answer.reported(imputation.other)}."
     if imputation.is_main:
         share = words.percent(tables.most_missing_information)
-        most = "at most " if len(tables.missing_information) > 1 else ""
-        yield f"The fraction of missing information was {most}{share}{view.see('imputed_values')}."
+        most = "largest " if len(tables.missing_information) > 1 else ""
+        yield f"The {most}fraction of missing information was {share}{view.see('imputed_values')}."
 
 
 def _limitations(imputation: Imputation) -> Iterator[str]:

@@ -35,6 +35,11 @@ OPTIONAL = {
     "strata": "the strata",
     "competing": "competing events",
     "penalty": "a penalty",
+    "entry": "the times of entry",
+    "exposed_from": "the time at which the exposure began",
+    "periods": "separate periods of follow-up",
+    "matched": "the matched sets",
+    "missing": "imputation",
 }
 
 

@@ -34,7 +34,7 @@ from modelreview.screening.serials import date_numbering
 from modelreview.screening.spellings import similar_spellings, unknown_levels
 from modelreview.tables import Table
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import levels, order, recipes
+from modelreview.ui.forms import clock, levels, order, recipes
 from modelreview.ui.forms.visits import moving_baseline
 from modelreview.ui.work import Work
 
@@ -65,17 +65,17 @@ def suits(work: Work, **fields: Any) -> bool:
 
 def ask_outcome(work: Work) -> None:
     def store(name: str | None) -> None:
-        with moving_baseline(work, name):
+        with moving_baseline(work, name), clock.watching(work):
             change_to(name)
+        if name in own_follow_ups(work.decisions):  # a recipe made the two together
+            work.forget("carried_time")
 
     def change_to(name: str | None) -> None:
         draft = work.draft
         fields = _defaults(*OF_THE_OUTCOME)
         if name and _may_have_follow_up(work, name) and name not in (draft[field] for field in FOLLOW_UP):
             fields |= {field: draft[field] for field in FOLLOW_UP}
-        own = own_follow_ups(work.decisions).get(name or "")
-        work.aside["carried_time"] = (name, fields["time"]) if fields["time"] and not own else None
-        if own and own.name != fields["time"]:
+        if name and (own := own_follow_ups(work.decisions).get(name)) and own.name != fields["time"]:
             fields |= _defaults("start", "entry", "exposed_from", "time_origin") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
@@ -119,7 +119,8 @@ def _ask_follow_up(work: Work) -> None:
         other_model = _defaults("family", "penalty", "strata", "matched") if is_other_model else {}
         if (model := family(work)) and model.outcome_type is Count:
             other_model = {}
-        work.answer(time=name, start=start if keeps_start else None, **other_model)
+        with clock.watching(work):
+            work.answer(time=name, start=start if keeps_start else None, **other_model)
 
     table, draft = work.edited, work.draft
     timed = [name for name, column in table.columns.items() if column.kind != "text" and name != draft["outcome"]]
@@ -138,24 +139,7 @@ def _ask_follow_up(work: Work) -> None:
                 widgets.columns(table, dates),
                 placeholder="Choose a column",
             )
-
-    def confirm(is_its_own: bool) -> None:
-        work.aside["carried_time"] = None
-        if not is_its_own:
-            store(None)
-
-    if _has_a_carried_time(work):
-        time, outcome = (table.column(draft[role]).phrase for role in ("time", "outcome"))
-        widgets.Field("same_time", None, confirm).choose(
-            f"You chose {time} for another outcome. Is it also the follow-up time for {outcome}?",
-            {True: "Yes", False: "No, I will choose again"},
-            horizontal=True,
-        )
-
-
-def _has_a_carried_time(work: Work) -> bool:
-    """One follow-up can serve two outcomes, but many files have a time for each."""
-    return work.aside.get("carried_time") == (work.draft["outcome"], work.draft["time"])
+    clock.ask(work, lambda: store(None))
 
 
 def _may_be_dates(table: Table, name: str) -> bool:
@@ -164,8 +148,8 @@ def _may_be_dates(table: Table, name: str) -> bool:
 
 def unanswered(work: Work) -> str:
     """What the user still has to say about the outcome, if anything."""
-    if _has_a_carried_time(work):
-        return "Say whether the follow-up time belongs to this outcome."
+    if of_the_clock := clock.unanswered(work):
+        return of_the_clock
     if not (model := family(work)):
         may_be_ordered = _is_several_words(work) and work.aside.get("unordered") != work.draft["outcome"]
         is_asked = _kinds(work) or (may_be_ordered and not _strays(work))
