@@ -27,6 +27,7 @@ from modelreview.reviewing import Review
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 WHEN = {True: "(planned in the protocol)", False: "(not planned)", None: "[say whether it was planned in the protocol]"}
+MEASURE = 3  # its column in the table of all analyses
 # A plain analysis has no sentence that says it lacks these.
 OPTIONAL = {
     "adjustment": "propensity weights",
@@ -161,15 +162,12 @@ class OtherAnalyses:
                 )
                 groups = high, low
         rows = [row for each in every for row in _rows(each, is_one_comparison)]
-        headers = (
-            "Analysis and outcome",
-            *groups,
-            "Measure",
-            "Unadjusted (95%\u00a0CI)",
-            "Adjusted (95%\u00a0CI)",
-            "p",
-        )
-        filled = [place for place in range(len(headers)) if any(row[place] for row in rows)]
+        # A measure that all share goes into the headings, which leaves the first column room for its words.
+        measures = {row[MEASURE] for row in rows} - {""}
+        shared = f" {words.lower(measures.pop())}" if len(measures) == 1 else ""
+        estimates = (f"{kind}{shared} (95%\u00a0CI)" for kind in ("Unadjusted", "Adjusted"))
+        headers = ("Analysis and outcome", *groups, "Measure", *estimates, "p")
+        filled = [at for at in range(len(headers)) if any(row[at] for row in rows) and not (shared and at == MEASURE)]
         notes = [*map(_note, every), "Each p-value is for the adjusted estimate, where there is one."]
         if any(WITHHELD in cell for row in rows for cell in row[1:]):
             notes.append(WITHHELD_NOTE)
