@@ -38,7 +38,7 @@ def advise(data: DataCheck, answer: Answer) -> Iterator[Finding]:
     expected = answer.plan.repeated or answer.plan.cluster
     confirmed = set(rows) <= answer.cohort.confirmed()
     is_open = answer.matters(refit) and not expected and not confirmed
-    same = f"{words.count(len(rows), 'observation')} had the same values as another"
+    same = f"{words.count(len(rows), 'observation')} repeated the values of an earlier one"
     without = compared(answer, refit, "Without the repeats")
     examples = words.listing((f"row {row} repeats row {original}" for row, original in pairs[:5]), 5)
     yield Finding(

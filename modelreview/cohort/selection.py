@@ -255,7 +255,7 @@ def select(table: Table, plan: Plan) -> Cohort:
 
     for name in filter(None, [plan.trials, plan.frequency, plan.weights]):
         if sheet.table.column(name).kind == "number" and (nobody := sheet.table.frame[name].to_numpy() == 0).any():
-            sheet.leave_out(nobody, "restriction", f"{sheet.table.column(name).phrase} is 0", name)
+            sheet.leave_out(nobody, "zero", f"{sheet.table.column(name).phrase} is 0", name)
             done.script.append((NOT_ZERO._replace(column=name), None))
 
     if (instant := never_at_risk(sheet.table, plan)).any():

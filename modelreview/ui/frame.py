@@ -128,6 +128,7 @@ def _question(work: "Work") -> None:
 
 def _bottom_bar(work: "Work", step: Step, furthest: Step) -> None:
     from modelreview.saved import save
+    from modelreview.ui.forms import clock
 
     with st.bottom, st.container(key="foot", horizontal=True, vertical_alignment="center", wrap=False):
         if step != DATA:
@@ -142,7 +143,7 @@ def _bottom_bar(work: "Work", step: Step, furthest: Step) -> None:
             on_click="ignore",
             type="tertiary",
             icon=":material/download:",
-            disabled=plan is None or (furthest == QUESTION and not work.seen),
+            disabled=plan is None or (furthest == QUESTION and not work.seen) or bool(clock.unanswered(work)),
         )
         st.space("stretch")
         if step == furthest == QUESTION:

@@ -120,7 +120,7 @@ class Work:
         """Take these answers, even if they leave the question unfinished."""
         assert self.table
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
-        draft |= outdated_by(self.draft, fields, results_seen=self.seen)
+        draft |= outdated_by(self.draft, fields, results_seen=self.seen, is_primary=not self.primary)
         try:
             stated = drafts.plan_from(draft, self.plan, self.preparation)
         except ReviewError as problem:

@@ -24,7 +24,7 @@ from modelreview.worksheet.values import Cell
 from modelreview.worksheet.wording import Wording
 
 LABEL = re.compile(r"(?=.*\d)\w[\w ./-]*")  # with no digit, a cell more likely says "unknown"
-Loss = Literal["restriction", "unobserved", "excluded", "repeat", "baseline", "missing"]
+Loss = Literal["restriction", "zero", "unobserved", "excluded", "repeat", "baseline", "missing"]
 
 
 @dataclass(frozen=True)

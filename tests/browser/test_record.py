@@ -72,8 +72,8 @@ def test_a_double_click_decides_one_card_and_undoes_one_decision(start, tmp_path
     user.select("Exposure", "smoke")
     user.select("Adjust for", "age", "lwt")
     user.go_to("Data check")
-    assert double_click("It is a real value") == 1
-    user.click("It is a real value")
+    assert double_click("The source records confirm it") == 1
+    user.click("The source records confirm it")
     assert double_click("Undo") == 1
 
 

@@ -89,3 +89,22 @@ def test_a_slope_that_differs_twofold_along_the_exposure_is_not_green(bend, verd
     data = pd.DataFrame({"dose": dose, "response": dose + bend * dose**2 + rng.normal(0, 0.3, 2000)})
     stated = {"selection": "prespecified", "row_is": "patient", "sampling": "cohort", "measured_later": []}
     assert review(data, Plan(outcome="response", exposures=["dose"], **stated)).verdict.kind == verdict
+
+
+def test_an_abstract_does_not_let_two_points_stand_for_a_curve():
+    plan = BIRTHS.but(exposures=["age"], covariates=["lwt"], transforms={"age": "spline"})
+    written = paper(frame("birth_weight"), plan)
+    assert "two points on a curve, which no one number describes. The overall test of the association" in written
+
+
+def test_matched_pairs_that_were_followed_are_not_taken_for_cases_and_controls():
+    data = frame("veteran").head(136).sort_values("trt").assign(pair=[*range(68)] * 2)
+    written = paper(data, VETERANS.but(covariates=[], strata=["pair"], sampling="matched"))
+    assert "[unless randomised]" in written
+    assert not any(said in written for said in ("For cohorts.", "Cases and controls", "was observational"))
+
+
+def test_a_weight_of_zero_is_no_rule_of_eligibility():
+    data = frame("birth_weight").assign(weight=lambda d: d.index % 10 * 1.5)
+    written = paper(data, LOW.but(weights="weight", sampling="survey"))
+    assert "19 for a weight or a size of zero" in written and "ineligible" not in written and ", unweighted)" in written

@@ -131,3 +131,15 @@ def test_entry_at_time_zero_is_no_code_for_unknown():
     data = data.assign(joined=(20 + data["age"] / 4).where(data.index % 3 > 0, 0), futime=data["futime"] + 50)
     assert "suspect_values" not in alarms(review(data, DEATH.but(entry="joined", covariates=[])))
     assert "suspect_values" in alarms(review(data, DEATH.but(exposures=["joined"], covariates=[])))
+
+
+def test_a_review_cannot_be_saved_without_the_answer_on_its_follow_up():
+    screen = opened(frame("mgus2"), DEATH, ADVICE).go_to(QUESTION).set("selectbox", "Outcome", "pstat")
+    assert screen.widget("download_button", "Save review").disabled
+    assert not screen.choose("Is it also the follow-up", "No").widget("download_button", "Save review").disabled
+
+
+def test_a_trial_of_one_exposure_is_not_taken_for_a_trial_of_another():
+    screen = opened(frame("mgus2"), DEATH.but(sampling="trial")).set("selectbox", "Exposure", "hgb")
+    assert screen.work.plan.sampling is None
+    assert "A randomised trial, which assigned hgb" in screen.go_to(STUDY).widget("radio", "How did patients").options

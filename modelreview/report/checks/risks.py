@@ -155,7 +155,7 @@ def _methods(view: View, risks: Risks) -> Iterator[str]:
     if view.plan.measure == "rmst_difference":
         what = f"Restricted mean survival up to {when} (the area under the survival curve) and the risks at that time"
     if not view.plan.horizon:
-        what += ", a time that the software chose from the length of follow-up,"
+        what += ", a time that the software chose from the times of follow-up and of the events,"
     if "curves" in sources:
         within = f" within each stratum, and averaged over {population}" if view.plan.strata else ""
         weighted = "" if outcome.weights is None else "weighted "

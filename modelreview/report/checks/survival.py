@@ -49,7 +49,8 @@ def _grid(view: View, survival: FollowUp) -> Grid:
         columns["Competing events"] = [f"{_competing(curve):,}" for curve in curves]
     has_risks = not (plan.picked_by_outcome or _are_risks_given(view))
     if has_risks:
-        risks = [_risk(view, curve, survival.horizon) or "not followed that far" for curve in curves]
+        lacking = "too few at risk" if plan.entry else "not followed that far"  # with late entry, more may follow
+        risks = [_risk(view, curve, survival.horizon) or lacking for curve in curves]
         columns[f"Risk by {moment(view.naming, survival.horizon)}, {_adjustment(view)}"] = risks
     if not (plan.competing or plan.picked_by_outcome):
         columns["Median time to the event"] = [_median(view, curve) for curve in curves]

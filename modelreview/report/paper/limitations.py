@@ -42,6 +42,8 @@ def _of_the_design(view: View, external: External | None) -> Iterator[str]:
             yield f"In the second data set the predictions were {faults}, so the model needs updating for use there."
     elif plan.purpose == "exploration":
         yield "The analysis was exploratory, so some associations may have arisen by chance."
+    elif plan.sampling == "matched" and not plan.matched:  # pairs are also made in trials
+        yield "Confounding by factors that were not matched or adjusted for cannot be excluded [unless randomised]."
     elif plan.sampling != "trial":
         yield "The study was observational, so confounding by factors that were not adjusted for cannot be excluded."
     elif not plan.may_be_randomised:

@@ -167,7 +167,8 @@ class ObservedRisks(Observed):
         events, size = self.outcome.take(rows).events, self.size(rows)
         share = 100 * (self.outcome.take(rows).mean(self.outcome.y[rows]) if self.is_weighted else events / (size or 1))
         percent = words.fixed(share, max(1, words.decimals_for(share, 2)))
-        return GroupResult((f"{events:,}/{size:,} ({percent})",), f"{percent}% ({events:,} of {size:,})")
+        unweighted = ", unweighted" if self.is_weighted else ""
+        return GroupResult((f"{events:,}/{size:,} ({percent})",), f"{percent}% ({events:,} of {size:,}{unweighted})")
 
 
 class ObservedCases(ObservedRisks):

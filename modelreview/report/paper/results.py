@@ -27,6 +27,7 @@ from modelreview.reviewing import Review
 FEW_SENTENCES = 2  # too few for a paragraph of their own
 LEFT_OUT = {
     "restriction": "as ineligible",
+    "zero": "for a weight or a size of zero",
     "unobserved": "for having no time at risk",
     "excluded": "after a check of the source record",
     "repeat": "so as to keep one observation for each",
@@ -58,6 +59,9 @@ def abstract(view: View, external: External | None) -> list[str]:
         said.append("[Give the estimates that answer the question, each with its confidence interval.]")
     else:
         said += estimate_sentences(view, briefly=True)
+        if any(view.plan.transforms.get(name) in ("spline", "quadratic") for name in review.answer.exposures):
+            said.append("That compares two points on a curve, which no one number describes.")
+            said += () if withheld_estimates(review) else _joint_tests(review)
     return paragraphs(said)
 
 

@@ -72,13 +72,10 @@ def _results(view: View) -> Iterator[ChecklistItem]:
     gaps = f"{flow}; {cited['patients']}" if cohort.gaps else f"Methods; {cited['patients']}"
     yield ChecklistItem("14b", "Numbers with missing data", (COVERED, gaps))
     followed = either(plan.time, "Results", "Give it if patients were followed over time.")
-    yield ChecklistItem(
-        "14c", "Follow-up time", (NOT_APPLICABLE, "For cohorts.") if plan.picked_by_outcome else followed
-    )
-    counted = (
-        "Cases and controls in each exposure category" if plan.picked_by_outcome else "Outcome events or summaries"
-    )
-    is_counted = not plan.picked_by_outcome or all(view.design.variables[name].groups for name in view.answer.exposures)
+    has_controls = plan.picked_by_outcome and not plan.time and view.design.outcome.event is not None
+    yield ChecklistItem("14c", "Follow-up time", (NOT_APPLICABLE, "For cohorts.") if has_controls else followed)
+    counted = "Cases and controls in each exposure category" if has_controls else "Outcome events or summaries"
+    is_counted = not has_controls or all(view.design.variables[name].groups for name in view.answer.exposures)
     yield ChecklistItem("15", counted, either(is_counted, table, f"Summarise the exposure in {cited['patients']}."))
     why = (
         f"{table}. Add why these covariates were chosen."
@@ -102,6 +99,8 @@ def _has_categories(view: View) -> bool:
 
 
 def _absolute(view: View) -> Status:
+    if view.plan.sampling == "matched" and view.plan.time:
+        return AUTHOR, "None is given, in case sets were picked by their outcome. If not, add absolute risks."
     if view.plan.picked_by_outcome:
         return NOT_APPLICABLE, "The design gives no absolute risks."
     if view.design.outcome.event is None and view.design.outcome.time is None and not view.plan.trials:

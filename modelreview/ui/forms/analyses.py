@@ -11,7 +11,7 @@ from modelreview.decisions.base import REASONS_TO_WITHDRAW
 from modelreview.errors import ReviewError
 from modelreview.plan import Secondary
 from modelreview.ui import steps, text, widgets
-from modelreview.ui.forms import weighting
+from modelreview.ui.forms import clock, weighting
 from modelreview.ui.work import Work
 
 TITLE = "Subgroups and further analyses"
@@ -26,8 +26,14 @@ PLANNED = {True: "Yes", False: "No", None: "Not sure"}
 
 def switch(work: Work) -> None:
     """Shown only once there is more than one analysis."""
+
+    def turn_to(place: int) -> None:
+        if question := clock.unanswered(work):
+            raise ReviewError(f"Finish this analysis first. {question}")
+        work.open_analysis(place)
+
     if len(names := secondary.names(work.whole)) > 1:
-        widgets.Field("analysis", work.place, work.open_analysis).choose(
+        widgets.Field("analysis", work.place, turn_to).choose(
             "Analysis", names, horizontal=True, label_visibility="collapsed"
         )
 
@@ -123,8 +129,8 @@ def _ask_for_another(work: Work) -> None:
     planned = widgets.aside(work, "another:planned").choose("Was it in your protocol?", PLANNED, horizontal=True)
 
     def add() -> None:
-        if work.unfinished:
-            raise ReviewError(f"Finish this analysis first. {work.unfinished}")
+        if question := work.unfinished or clock.unanswered(work):
+            raise ReviewError(f"Finish this analysis first. {question}")
         taken = {each.name for each in work.whole.secondary}
         names = (f"{KINDS[kind][2]} {number}" for number in count(1 if kind in ("outcome", "weights") else 2))
         whole = secondary.adding(work.whole, next(name for name in names if name not in taken), planned=planned)

@@ -235,16 +235,16 @@ def _suspect(work: Work, suspect: SuspectCells, rows: list[int], key: str) -> No
     if is_event_code:
         with st.container(horizontal=True):
             ask_if_it_happened(work, rows, column.name, key)
-            _offer_to_keep(work, "It is a real value", rows, column.name, key)
+            _offer_to_keep(work, "The source records confirm it", rows, column.name, key)
     elif is_code:
         record.caution_on_blanks(work.analysis.cohort, column.name)
         with st.container(horizontal=True):
             codes = suspects.codes(suspect, column)
             name = f"{words.listing(map(words.code, codes))} {'mean' if codes[1:] else 'means'} unknown"
             widgets.action(name, lambda: mark_unknown(work, column.name, *codes), f"{key}:unknown", type="primary")
-            _offer_to_keep(work, "It is a real value", rows, column.name, key)
+            _offer_to_keep(work, "The source records confirm it", rows, column.name, key)
     elif suspect.kind == "future" and rows[1:]:
-        _offer_to_keep(work, "These dates are right", rows, column.name, key)
+        _offer_to_keep(work, "The source records confirm these dates", rows, column.name, key)
     record.buttons(work, rows, suspect.column, key)
 
 

@@ -142,11 +142,13 @@ def ask_design(work: Work) -> None:
         work.answer(sampling=sampling, **follow)
 
     plan = work.analysis.cohort.plan
+    is_effect = plan.purpose == "effect" and plan.exposures
+    of_what = f", which assigned {work.edited.column(plan.exposures[0]).phrase}" if is_effect else ""
     left, right = st.columns(2, gap="medium")
     with left:
         widgets.Field("sampling", work.draft["sampling"], store).choose(
             "How did patients come to be in the study?",
-            SAMPLING,
+            SAMPLING | {"trial": SAMPLING["trial"] + of_what},
             help="If the data are a trial's, but your exposure is not what it randomised, choose a cohort.",
         )
     with right:
