@@ -9,16 +9,16 @@ from modelreview.ui.draft import Draft, predictors
 TIMING: Draft = {"entry": None, "exposed_from": None, "periods": ()}
 
 
-def outdated_by(before: Draft, given: Draft, *, results_seen: bool, is_primary: bool) -> Draft:
+def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
     """Each with its empty value. Those just given are the user's own, and stay."""
     changed = {name for name in given if given[name] != before[name]}
     timing = _timing(before, before | given, changed, results_seen=results_seen)
     gone = {name: TIMING[name] for name in timing} | ({"time_origin": None} if "time" in changed else {})
-    gone |= dict.fromkeys(_said_of_others(before, before | given, is_primary=is_primary))
+    gone |= dict.fromkeys(_said_of_others(before, before | given))
     return _measures(before, given, changed) | {name: empty for name, empty in gone.items() if name not in given}
 
 
-def _said_of_others(before: Draft, draft: Draft, *, is_primary: bool) -> Iterator[str]:
+def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
     """A "no" holds only for the variables of which it was asked. A "yes" is a doubt, and is never dropped."""
     is_other_exposure = bool(set(draft["exposures"]) - set(before["exposures"]))
     is_other_moment = is_other_exposure or (draft["purpose"] == "prediction") != (before["purpose"] == "prediction")
@@ -26,7 +26,7 @@ def _said_of_others(before: Draft, draft: Draft, *, is_primary: bool) -> Iterato
         yield "measured_later"
     if before["exposure_varies"] is False and is_other_exposure:
         yield "exposure_varies"
-    if before["sampling"] == "trial" and is_other_exposure and is_primary:  # all analyses share this answer
+    if before["sampling"] == "trial" and is_other_exposure:
         yield "sampling"
 
 

@@ -120,7 +120,9 @@ class Work:
         """Take these answers, even if they leave the question unfinished."""
         assert self.table
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
-        draft |= outdated_by(self.draft, fields, results_seen=self.seen, is_primary=not self.primary)
+        draft |= outdated_by(self.draft, fields, results_seen=self.seen)
+        if self.primary:
+            draft |= study_answers.rejoining(self.primary, self.draft, draft)
         try:
             stated = drafts.plan_from(draft, self.plan, self.preparation)
         except ReviewError as problem:
@@ -132,6 +134,8 @@ class Work:
             self.plan, self.preparation = self.stated, ()
         elif descriptions := self._differences()[0]:
             self.plan = self.plan.describing(descriptions)
+        if self.primary and "sampling" in fields and secondary.shares_sampling(self.primary, self.stated):
+            self.primary = self.primary.describing({"sampling": fields["sampling"]})
         if before and self.primary:
             self.primary = study_answers.passed_back(self.table, before, self.plan, self.primary)
         elif before:

@@ -7,7 +7,7 @@ from wizard.screen import births
 from wizard.test_analyses import adding
 from wizard.test_clocks import BY_AGE, opened
 
-from modelreview import Plan, review, secondary
+from modelreview import Plan, ReviewError, review, secondary
 from modelreview.provenance.undo import undo
 from modelreview.report.paper import paper_blocks
 from modelreview.tables import read
@@ -143,3 +143,48 @@ def test_a_trial_of_one_exposure_is_not_taken_for_a_trial_of_another():
     screen = opened(frame("mgus2"), DEATH.but(sampling="trial")).set("selectbox", "Exposure", "hgb")
     assert screen.work.plan.sampling is None
     assert "A randomised trial, which assigned hgb" in screen.go_to(STUDY).widget("radio", "How did patients").options
+
+
+TRIAL = Plan(outcome="bwt", exposures=["smoke"], covariates=["age"], **STATED).but(sampling="trial")
+
+
+def samplings(whole):
+    return [secondary.plan_at(whole, place).current().sampling for place in secondary.names(whole)]
+
+
+def test_a_further_analysis_of_what_a_trial_did_not_assign_is_not_randomised():
+    plan = secondary.adding(TRIAL, "Unadjusted", covariates=[])
+    plan = secondary.adding(plan, "Unsaid", exposures=["ui"])
+    plan = secondary.adding(plan, "Observed", exposures=["ui"], sampling="cohort")
+    plan = secondary.adding(plan, "Second factor", exposures=["ht"], sampling="trial")
+    assert samplings(plan) == ["trial", "trial", None, "cohort", "trial"]
+    done = review(frame("birthwt"), plan)
+    assert [each.review.answer.compares_randomised_arms for each in done.secondary] == [True, False, False, True]
+    assert done.secondary[1].review.verdict.kind == "provisional"
+    paper = text(paper_blocks(done))
+    assert "In Unsaid and Observed, the exposure was not randomised, so confounding" in paper
+    assert "Describe the cohort" not in paper
+
+
+def test_an_analysis_of_the_same_exposure_cannot_be_sampled_otherwise():
+    with pytest.raises(ReviewError, match="All analyses share 'sampling'"):
+        secondary.adding(TRIAL, "Unadjusted", covariates=[], sampling="cohort")
+
+
+def test_the_wizard_asks_a_further_analysis_whether_the_trial_assigned_its_exposure():
+    screen = adding(opened(frame("birthwt"), TRIAL), "Another adjustment").set("selectbox", "Exposure", "ui")
+    assert samplings(screen.work.whole) == ["trial", None]
+    screen.go_to(STUDY).choose("How did patients", "A cohort")
+    assert samplings(screen.work.whole) == ["trial", "cohort"]
+    screen.go_to(QUESTION).set("selectbox", "Exposure", "smoke")
+    assert samplings(screen.work.whole) == ["trial", "trial"]
+    assert screen.work.plan.sampling == "trial"
+
+
+@pytest.mark.parametrize(
+    ("first", "said", "sampling"), [("trial", "A cohort", "cohort"), ("cohort", "A randomised", "trial")]
+)
+def test_the_design_can_be_corrected_from_an_analysis_of_the_same_exposure(first, said, sampling):
+    screen = adding(opened(frame("birthwt"), TRIAL.but(sampling=first)), "Another adjustment")
+    screen.go_to(STUDY).choose("How did patients", said)
+    assert samplings(screen.work.whole) == [sampling, sampling]

@@ -14,7 +14,7 @@ from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import method_title
 from modelreview.report.blocks import INDENT, Block, Blocks, Bullets, Callout, Grid
 from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates
-from modelreview.report.paper.methods import method_sentences
+from modelreview.report.paper.methods import DESIGNS, method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
 from modelreview.report.paper.prose import effect_name, paragraphs
 from modelreview.report.paper.results import estimate_sentences
@@ -74,6 +74,7 @@ class OtherAnalyses:
         """Only the sentences in which an analysis departs from the primary."""
         opening, own = [], []
         shared = set(_method_sentences(self.primary)) if self.fitted else set()
+        shared |= {DESIGNS["cohort"], DESIGNS[None]}  # the primary has asked for the study to be described
         for each in self.fitted:
             differing = [sentence for sentence in _method_sentences(each.review) if sentence not in shared]
             own.append([f"{each.name} {WHEN[each.planned]}.", *differing, *self._not_used(each.review)])
@@ -123,12 +124,22 @@ class OtherAnalyses:
 
     def limitations(self) -> list[str]:
         shared = {finding.as_limitation for finding in declared(self.primary)}
-        return paragraphs(
+        own = [
             f"{each.name}: {words.lower(finding.as_limitation)}"
             for each in self.fitted
             for finding in declared(each.review)
             if finding.as_limitation not in shared
-        )
+        ]
+        return paragraphs([*self._not_randomised(), *own])
+
+    def _not_randomised(self) -> Iterator[str]:
+        plans = {each.name: each.review.cohort.plan for each in self.fitted}
+        observational = [
+            name for name, plan in plans.items() if plan.purpose == "effect" and not plan.may_be_randomised
+        ]
+        if observational and self.primary.cohort.plan.may_be_randomised:
+            names = words.listing(observational, len(observational))
+            yield f"In {names}, the exposure was not randomised, so confounding cannot be excluded."
 
     def supplement(self) -> Iterator[tuple[str, list[Block]]]:
         """Each with the key by which it is cited."""
