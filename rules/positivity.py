@@ -4,9 +4,11 @@ The propensity is each patient's chance of the exposure, given the covariates. W
 other group resembles the patient, and a regression fills the gap from its own assumptions. The alarm goes by the share
 of patients who could have had either, whatever a refit shows, since no refit can check an extrapolation. Walker and
 others ask for half before comparing two drugs. Ordinary cohorts often have less, so the limits here are lower.
+A propensity model can miss a rule such as "never given without positive nodes", so each covariate's range is compared
+too. If a quarter of patients lie beyond the other group's range, the model is refitted without them.
 
 Weighting by the propensity is the stress test. An odds or hazard ratio from weights describes the whole group and not
-patients who are alike, and lies nearer to 1 even with no confounding, so it is shown but not graded.
+patients who are alike, and differs from the regression's even with no confounding, so it is shown but not graded.
 
 Sources:
 - Walker AM, Patrick AR, Lauer MS, et al. (2013). A tool for assessing the feasibility of comparative effectiveness
@@ -26,9 +28,9 @@ from modelreview.advice import Answer, Finding, Level, Remedy
 from modelreview.advice.grading import BEYOND_CHANCE, STRONG
 from modelreview.advice.remedies import NO_CHANGE, compared, drop
 from modelreview.advice.weighting import POPULATION, WEIGHTS, compares_like_with_like
-from modelreview.checks.positivity import Positivity, error_of_gap, propensity_test
+from modelreview.checks.positivity import Positivity, UnsharedEnd, error_of_gap, propensity_test
 from modelreview.model.analysis import Analysis, Refit
-from modelreview.model.variations import AdjustedBy, Curved, OnAnotherScale
+from modelreview.model.variations import AdjustedBy, Curved, OnAnotherScale, WithoutRows
 from modelreview.plan import Adjustment
 
 TOPIC = "positivity"
@@ -92,6 +94,8 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
         chart="propensity",
     )
     if not is_thin:
+        if positivity.unshared:
+            return _in_one_group_only(finding, positivity.unshared, answer)
         if refit and varied and not is_unfit and _is_beyond_chance(refit, varied, answer):
             return _disagreement(finding, refit, answer)
         return finding
@@ -124,6 +128,35 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
     )
 
 
+def _in_one_group_only(finding: Finding, end: UnsharedEnd, answer: Answer) -> Finding:
+    design, people = answer.fit.design, answer.naming.people
+    label, exposure = answer.label(end.variable), answer.label(answer.plan.exposures[0])
+    side, extreme = ("below", "lowest") if end.is_low else ("above", "highest")
+    share, limit = words.percent(end.beyond.mean()), design.variables[end.variable].show(end.limit)
+    without = WithoutRows(frozenset(design.rows[end.beyond].tolist()))
+    refit = answer.analysis.under(without, label=f"Keeping only the range of {label} that both groups share")
+    is_doubt = not refit.failure and answer.shifts_beyond_chance(refit)
+    # The limit may be one patient's value, so the paper does not give it.
+    said = f"The {share} of {people} with the {extreme} {label} were all in one group of {exposure}."
+    paper = said + compared(answer, refit, "Without them")
+    return replace(
+        finding,
+        level=Level.NOTE,
+        title=f"Only one group of {exposure} has the {extreme} {label}",
+        saw=f"In {share} of the {people}, {label} is {side} {limit}. All of them are in one group of {exposure}.",
+        changes=f"It changes whom the answer is for. {answer.change(refit)}"
+        if not refit.failure
+        else _changes(refit, answer),
+        do=f"Claim nothing about those {people}. If they could not have been in the other group, restrict the study "
+        "to the rest, in step 4.",
+        paper=paper,
+        limitation=paper,
+        variables=(*finding.variables, end.variable),
+        refits=(*finding.refits, refit),
+        doubted=refit if is_doubt else None,
+    )
+
+
 def _is_beyond_chance(refit: Refit, varied: Analysis, answer: Answer) -> bool:
     if refit.is_of_a_part or answer.plan.adjustment == "overlap" or not answer.shifts(refit):
         return False
@@ -152,7 +185,7 @@ def _changes(refit: Refit | None, answer: Answer) -> str:
     if not refit or refit.failure:
         return f"It may. {extrapolates}"
     said = f"It changes whom the answer is for. {extrapolates} {answer.change(refit)}"
-    return f"{said} A weighted ratio lies nearer to 1 in any case." if refit.is_of_a_part else said
+    return f"{said} A weighted ratio is on another scale, so it can differ anyway." if refit.is_of_a_part else said
 
 
 def _balance(positivity: Positivity, answer: Answer) -> Finding:

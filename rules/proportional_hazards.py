@@ -214,6 +214,8 @@ def _covariates(terms: list[TermTrend], hazards: Hazards, answer: Answer, detail
     )
     if not (level.is_alarm or doubted):
         do = f"{NO_CHANGE} Read those hazard ratios as averages."
+    elif refit.failure:
+        do = "Stratify, so that each group has its own baseline hazard." if remedies else "Declare this."
     elif remedies:
         do = "Stratify, so that each group has its own baseline hazard, or report this refit too."
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit, logit
 
-from modelreview.arrays import Floats
+from modelreview.arrays import Floats, Mask
 from modelreview.estimators.propensity import obstacle_to_weighting
 from modelreview.imputation.pooling import median_test, pool
 from modelreview.model.analysis import Analysis
@@ -20,6 +20,8 @@ from modelreview.stats.summaries import Weighted, mean_difference, share_differe
 
 KEY = "positivity"
 EQUIPOISE = (0.3, 0.7)  # Walker's range of the preference score
+UNSHARED = 0.25  # of patients, beyond the other group's range of one covariate
+BY_CHANCE = 1e-4  # that the other group has nobody there
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,21 @@ class Weights:
 
 
 @dataclass(frozen=True)
+class UnsharedEnd:
+    """The lowest or the highest values of a covariate, which only one group has."""
+
+    variable: str
+    is_low: bool
+    limit: float  # the other group's most extreme value
+    beyond: Mask
+
+
+@dataclass(frozen=True)
 class Positivity:
     sizes: tuple[int, int]  # of the reference group and of the exposed
     coefficients: int  # of the propensity model, beside its intercept
     in_equipoise: float  # the share with a preference score in that range, averaged over the two groups
+    unshared: UnsharedEnd | None  # the largest, since a straight propensity model smooths over it
     can_weight: bool
     scores: Floats
     exposed: Floats
@@ -128,12 +141,23 @@ def measure(fit: Fit) -> Positivity | None:
         (int(len(exposed) - exposed.sum()), int(exposed.sum())),
         propensity.columns.shape[1] - 1,
         _in_equipoise(propensity),
+        max(_unshared_ends(design, exposed), key=lambda end: end.beyond.sum(), default=None),
         not obstacle_to_weighting(design.cohort, fit.estimator),
         propensity.scores,
         exposed,
         design,
         propensity,
     )
+
+
+def _unshared_ends(design: Design, exposed: Floats) -> Iterator[UnsharedEnd]:
+    groups = exposed == 0, exposed == 1
+    for name, level, values in _compared(design):
+        for rows in groups if level is None else ():
+            low, high = values[rows].min(), values[rows].max()
+            for is_low, limit, beyond in ((True, low, values < low), (False, high, values > high)):
+                if (share := beyond.mean()) >= UNSHARED and (1 - share) ** rows.sum() < BY_CHANCE:
+                    yield UnsharedEnd(name, is_low, float(limit), beyond)
 
 
 def _in_equipoise(propensity: Propensity) -> float:

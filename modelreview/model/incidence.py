@@ -205,7 +205,8 @@ class ToHorizon(Standardiser):
         variable, who = design.variables[name], "patient"
         if self.has_own_baselines(name):
             who = f"patient whose {variable.label} is {variable.show(setting.values[name][0])}"
-        where = "" if stratum.all() else "in one of the strata, "
+        part = "one of the strata" if design.cohort.plan.strata else "one combination of the covariates"
+        where = "" if stratum.all() else f"in {part}, "
         if not rows.any():
             raise CannotCheck(f"{where}there is no {who}")
         curve = curve_of(outcome, rows)

@@ -62,6 +62,8 @@ class Presentation:
     applies: Callable[[Any], bool] = bool  # of the evidence: whether there was anything to examine
     blocks: Mapping[Panel, Callable[..., Iterable[Block]]] = field(default_factory=dict)
     sentences: Mapping[Passage, Callable[..., Iterable[str]]] = field(default_factory=dict)
+    # Whether its methods are only of results beside the answer, which a secondary analysis does not report.
+    is_extra: Callable[[View], bool] = lambda _: False
     reply: Reply | None = None
     # For a card whose chart, "kind" or "kind:name", is in no panel. Each is given the view and the name.
     charts: Mapping[str, Callable[[View, str], Figure | None]] = field(default_factory=dict)
@@ -84,6 +86,11 @@ def shown_in(panel: Panel, view: View) -> Iterator[Block]:
 def written_in(passage: Passage, view: View) -> Iterator[str]:
     for presentation in presentations():
         yield from run(presentation.sentences.get(passage), view)
+
+
+def methods_of_extras(view: View) -> set[str]:
+    extras = (each for each in presentations() if each.is_extra(view))
+    return {sentence for each in extras for sentence in run(each.sentences.get(Passage.METHODS), view)}
 
 
 def run(part: Callable[..., Iterable[T]] | None, view: View) -> Iterable[T]:

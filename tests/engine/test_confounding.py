@@ -214,3 +214,28 @@ def test_a_matched_cohort_does_not_take_a_common_outcome_for_a_rare_one(design, 
 def test_a_refusal_suggests_only_a_model_that_suits_the_outcome():
     with pytest.raises(ReviewError, match=r"Remove it, or choose logistic regression\.$"):
         review(frame("birthwt"), BIRTHS.but(outcome="low", penalty="firth", weights="bwt"))
+
+
+def by_nodes(effect, *, treats_all=False):
+    """Half have no positive nodes, and are never treated. Risk jumps with the first node."""
+    rng = np.random.default_rng(3)
+    nodes = rng.binomial(1, 0.5, 1200) * rng.geometric(0.2, 1200)
+    treated = rng.binomial(1, 0.25, 1200) * (treats_all | (nodes > 0))
+    return pd.DataFrame({"x": nodes, "treated": treated, "y": effect * (nodes > 0) + treated + rng.normal(size=1200)})
+
+
+@pytest.mark.parametrize(("sign", "extreme"), [(1, "lowest"), (-1, "highest")])
+@pytest.mark.parametrize("effect", [0, 2])
+def test_an_end_of_a_covariate_that_one_group_lacks_is_named_and_left_out(sign, extreme, effect):
+    data = by_nodes(effect).assign(x=lambda rows: sign * rows["x"])
+    (finding,) = [f for f in review(data, COHORT.but(covariates=["x"])).findings if f.topic == "positivity"]
+    assert finding.title == f"Only one group of treated has the {extreme} x"
+    rest = data[data["x"] != 0]
+    slope = np.linalg.lstsq(np.c_[rest["treated"], rest["x"], np.ones(len(rest))], rest["y"])[0][0]
+    assert finding.refits[-1].estimates[0].estimate == pytest.approx(slope)
+    assert bool(finding.doubted) == bool(effect)
+
+
+def test_groups_with_the_same_range_have_no_such_end():
+    done = review(by_nodes(2, treats_all=True), COHORT.but(covariates=["x"]))
+    assert done.evidence.get(Positivity).unshared is None

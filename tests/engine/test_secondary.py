@@ -105,3 +105,17 @@ def test_the_paper_has_one_table_of_results_and_says_what_was_removed():
     assert said.count("We used linear regression") == said.count("We used logistic regression") == 1
     assert "One further analysis was run, and then left out" in said
     assert "no correction for multiple comparisons" in said
+
+
+def test_the_methods_of_a_further_analysis_describe_only_what_is_reported():
+    plan = secondary.adding(PRIMARY.but(sampling="cohort"), "Odds", outcome="low")
+    plan = secondary.adding(plan, "Risks", outcome="low", measure="risk_difference")
+    paper = text(paper_blocks(review(TABLE, plan)))
+    assert paper.count("expressed by E-values") == 1
+    assert paper.count("Absolute risks were standardised") == 1
+    assert "In Odds, the adjusted" in paper and "In Risks, the adjusted" in paper
+
+
+def test_a_curve_in_a_further_analysis_has_its_overall_test():
+    plan = secondary.adding(PRIMARY, "Age", exposures=["age"], covariates=["lwt"])
+    assert "The overall test of the association with age gave" in text(paper_blocks(review(TABLE, plan)))

@@ -29,5 +29,6 @@ PRESENTATION = Presentation(
     Confounding,
     topic="confounding",
     sentences={Passage.METHODS: _methods},
+    is_extra=lambda _: True,
     reply=Reply("Could unmeasured confounding explain the result?", _reply),
 )

@@ -101,6 +101,7 @@ PRESENTATION = Presentation(
     Likeness,
     topic="independence",
     blocks={Panel.AFTER_ESTIMATES: _on_screen, Panel.ROWS: _figure},
+    is_extra=lambda _: True,
     sentences={
         Passage.METHODS: _methods,
         Passage.PATIENTS: _sizes,

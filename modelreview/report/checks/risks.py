@@ -218,4 +218,5 @@ PRESENTATION = Presentation(
     Risks,
     blocks={Panel.AFTER_ESTIMATES: _blocks, Panel.MAIN: _for_the_paper},
     sentences={Passage.METHODS: _methods, Passage.GROUPS: _behind_the_answer, Passage.RESULTS: _results},
+    is_extra=lambda view: not view.plan.measure,
 )

@@ -164,6 +164,7 @@ PRESENTATION = Presentation(
     ByVisit,
     blocks={Panel.AFTER_ESTIMATES: _on_screen, Panel.MAIN: _means_figure, Panel.SUPPLEMENT: _grid},
     sentences={Passage.METHODS: _methods, Passage.RESULTS: _results},
+    is_extra=lambda _: True,
     charts={"visits": _for_a_card},
     rank=150,
 )

@@ -17,10 +17,11 @@ from modelreview.report.paper.disclosure import can_show_first_plan, discreet, w
 from modelreview.report.paper.methods import DESIGNS, method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
 from modelreview.report.paper.prose import effect_name, paragraphs
-from modelreview.report.paper.results import estimate_sentences
+from modelreview.report.paper.results import estimate_sentences, joint_tests
 from modelreview.report.paper.sensitivity import sensitivity_table
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
+from modelreview.report.presentation import methods_of_extras
 from modelreview.report.study.decisions import planned_beside_current
 from modelreview.report.view import View
 from modelreview.reviewing import Review
@@ -96,13 +97,13 @@ class OtherAnalyses:
             yield f"It did not use {words.listing(unused, len(unused), last='or')}."
 
     def results(self, view: View) -> list[str]:
-        said = []
-        for each in self.fitted:
+        said, differences = [], [self._difference(each.review) for each in self.fitted]
+        for each, differs in zip(self.fitted, differences, strict=True):
             own = View(each.review, public=True)
-            differs = self._difference(each.review)
-            opening = f"In the analysis {differs}" if differs else f"In {each.name}"
+            opening = f"In the analysis {differs}" if differs and differences.count(differs) == 1 else f"In {each.name}"
             if own.plan.purpose == "effect" and len(each.review.fit.contrasts) <= MOST_IN_TEXT:
                 said += [f"{opening}, {words.lower(sentence)}" for sentence in estimate_sentences(own, briefly=True)]
+                said += joint_tests(each.review)
             said += [f"[Still open in {each.name}: {finding.title}.]" for finding in alarms(each.review)]
         tables = view.see(*(f"sensitivity of {each.name}" for each in self.fitted))
         if tables:
@@ -197,8 +198,9 @@ def _uses(plan: Plan, field: str) -> bool:
 
 
 def _method_sentences(review: Review) -> list[str]:
-    parts = method_sentences(View(review, public=True))
-    return [sentence for name, sentences in parts.items() if name != "checks" for sentence in sentences]
+    view = View(review, public=True)
+    parts, extras = method_sentences(view), methods_of_extras(view)
+    return [each for name, sentences in parts.items() if name != "checks" for each in sentences if each not in extras]
 
 
 def _rows(each: Reported, is_one_comparison: bool) -> Iterator[tuple[str, ...]]:

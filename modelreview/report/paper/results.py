@@ -61,7 +61,7 @@ def abstract(view: View, external: External | None) -> list[str]:
         said += estimate_sentences(view, briefly=True)
         if any(view.plan.transforms.get(name) in ("spline", "quadratic") for name in review.answer.exposures):
             said.append("That compares two points on a curve, which no one number describes.")
-            said += () if withheld_estimates(review) else _joint_tests(review)
+            said += () if withheld_estimates(review) else joint_tests(review)
     return paragraphs(said)
 
 
@@ -126,7 +126,7 @@ def _answer(view: View) -> Iterator[str]:
     if "curves" in view.cited:
         yield f"The association across the whole range is shown in {view.cited['curves']}."
     if not withheld_estimates(review):
-        yield from _joint_tests(review)
+        yield from joint_tests(review)
 
 
 def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
@@ -170,7 +170,7 @@ def _arm(view: View, variable: Variable, at: float) -> str:
     return f"the group with {variable.phrase} = {variable.show(at)}" if is_code else _group(view, variable.name, at)
 
 
-def _joint_tests(review: Review) -> Iterator[str]:
+def joint_tests(review: Review) -> Iterator[str]:
     """Estimates for groups, or for two points on a curve, say little without the test of the whole."""
     for term, span in review.fit.design.spans:
         first = term.variables[0]
