@@ -352,6 +352,9 @@ class Plan(Frozen):
                 kept = {name: value for name, value in change.fields.items() if name not in stated}
                 if "outcome" in kept and "event" in stated:  # it is the new outcome's event, and not the first one's
                     kept["event"] = stated.pop("event")
+                is_about_a_trial = stated.get("sampling") == "trial" or "sampling" in change.fields
+                if "exposures" in kept and "sampling" in stated and is_about_a_trial:  # of the new exposure, likewise
+                    kept["sampling"] = stated.pop("sampling")
                 decisions[place] = change.but(fields=kept)
         return self.but(**stated, decisions=decisions)
 

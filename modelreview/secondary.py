@@ -55,7 +55,8 @@ def plan_at(whole: Plan, place: int) -> Plan:
 def shares_sampling(whole: Plan, further: Plan) -> bool:
     """To call a study a trial is to say that its exposure was assigned, which says nothing of another exposure."""
     primary, own = whole.current(), further.current()
-    return "trial" not in (primary.sampling, own.sampling) or set(own.exposures) <= set(primary.exposures)
+    may_be_a_trial = primary.sampling in ("trial", None) or own.sampling == "trial"
+    return not may_be_a_trial or set(own.exposures) <= set(primary.exposures)
 
 
 def holding(whole: Plan, place: int, plan: Plan) -> Plan:
@@ -65,7 +66,7 @@ def holding(whole: Plan, place: int, plan: Plan) -> Plan:
     # Decisions on rows name patients, and are kept once. The others mark where its own restrictions stand.
     kept = plan.but(**{field: [d for d in getattr(plan, field) if not d.concerns_rows] for field in _RECORDS})
     # An answer about a trial may have been given for an exposure that this analysis has since given up.
-    if "trial" not in (whole.current().sampling, plan.current().sampling):
+    if shares_sampling(whole, plan) and "trial" not in (whole.current().sampling, plan.current().sampling):
         whole = _sampled_as(plan, whole)
     return revising(_sharing(plan, whole), place, plan=kept)
 

@@ -188,3 +188,45 @@ def test_the_design_can_be_corrected_from_an_analysis_of_the_same_exposure(first
     screen = adding(opened(frame("birthwt"), TRIAL.but(sampling=first)), "Another adjustment")
     screen.go_to(STUDY).choose("How did patients", said)
     assert samplings(screen.work.whole) == [sampling, sampling]
+
+
+def seen_with_an_observed_exposure(place):
+    whole = secondary.adding(TRIAL, "Observed", exposures=["ui"], sampling="cohort")
+    screen = opened(frame("birthwt"), secondary.adding(whole, "Low weight", outcome="low", event=1), ADVICE)
+    screen.work.open_analysis(place)
+    return screen.run().go_to(QUESTION)
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+@pytest.mark.parametrize(
+    ("place", "exposure", "said", "changed"),
+    [
+        (0, "ht", "cohort", ["cohort", "cohort", "trial"]),
+        (1, "smoke", None, ["trial", "trial", "trial"]),
+        (1, "ht", "trial", ["trial", "trial", "trial"]),
+        (2, "ht", "cohort", ["trial", "cohort", "cohort"]),
+    ],
+)
+def test_what_was_said_of_an_exposure_goes_when_it_is_given_up(place, exposure, said, changed, is_recorded):
+    screen = seen_with_an_observed_exposure(place).set("selectbox", "Exposure", exposure)
+    work = screen.work
+    if is_recorded:
+        work.record_change("A reviewer asked for it")
+    if said:
+        work.answer(sampling=said)
+    if is_recorded:
+        assert samplings(work.whole) == changed
+        work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
+    else:
+        screen.run().click("Keep the model as it was")
+    assert samplings(work.whole) == ["trial", "cohort", "trial"]
+    assert work.draft["sampling"] == ["trial", "cohort", "trial"][place]
+
+
+def test_the_paper_says_what_was_tried_and_undone_in_a_further_analysis():
+    work = seen_with_an_observed_exposure(2).set("selectbox", "Exposure", "ht").work
+    work.record_change("A reviewer asked for it")
+    work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
+    paper = text(paper_blocks(review(work.table, work.whole)))
+    (said,) = [line for line in paper.splitlines() if "Tried, and later undone" in line]
+    assert said.startswith("Low weight") and " ht" in said.partition("Tried")[2]

@@ -22,7 +22,7 @@ from modelreview.report.paper.sensitivity import sensitivity_table
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
 from modelreview.report.presentation import methods_of_extras
-from modelreview.report.study.decisions import planned_beside_current
+from modelreview.report.study.decisions import planned_beside_current, undone
 from modelreview.report.view import View
 from modelreview.reviewing import Review
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
@@ -78,7 +78,8 @@ class OtherAnalyses:
         shared |= {DESIGNS["cohort"], DESIGNS[None]}  # the primary has asked for the study to be described
         for each in self.fitted:
             differing = [sentence for sentence in _method_sentences(each.review) if sentence not in shared]
-            own.append([f"{each.name} {WHEN[each.planned]}.", *differing, *self._not_used(each.review)])
+            tried = undone(each.review.cohort, public=True, shared_too=False)
+            own.append([f"{each.name} {WHEN[each.planned]}.", *differing, *tried, *self._not_used(each.review)])
         if self.fitted:
             ran = words.count(len(self.fitted), "secondary analysis", "secondary analyses")
             opening += [

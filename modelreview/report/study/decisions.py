@@ -49,8 +49,9 @@ def _by_the_author(cohort: Cohort) -> list[RecordEntry]:
     return [entry for entry in cohort.record if not isinstance(entry.decision, Numbering)]
 
 
-def undone(cohort: Cohort, *, public: bool) -> list[str]:
-    return [f"Tried, and later undone: {entry.text(public=public)}" for entry in cohort.undone]
+def undone(cohort: Cohort, *, public: bool, shared_too: bool = True) -> list[str]:
+    entries = (entry for entry in cohort.undone if shared_too or not entry.decision.is_shared)
+    return [f"Tried, and later undone: {entry.text(public=public)}" for entry in entries]
 
 
 def unknown_codes(cohort: Cohort) -> Iterator[str]:
