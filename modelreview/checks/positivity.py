@@ -152,8 +152,10 @@ def measure(fit: Fit) -> Positivity | None:
 
 def _unshared_ends(design: Design, exposed: Floats) -> Iterator[UnsharedEnd]:
     groups = exposed == 0, exposed == 1
-    for name, level, values in _compared(design):
-        for rows in groups if level is None else ():
+    numbers = (term.name for term in design.covariate_terms if not term.names[1:] and term.variables[0].is_continuous)
+    for name in numbers:
+        values = design.values[name]
+        for rows in groups:
             low, high = values[rows].min(), values[rows].max()
             for is_low, limit, beyond in ((True, low, values < low), (False, high, values > high)):
                 if (share := beyond.mean()) >= UNSHARED and (1 - share) ** rows.sum() < BY_CHANCE:
