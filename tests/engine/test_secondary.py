@@ -119,3 +119,10 @@ def test_the_methods_of_a_further_analysis_describe_only_what_is_reported():
 def test_a_curve_in_a_further_analysis_has_its_overall_test():
     plan = secondary.adding(PRIMARY, "Age", exposures=["age"], covariates=["lwt"])
     assert "The overall test of the association with age gave" in text(paper_blocks(review(TABLE, plan)))
+
+
+def test_a_further_analysis_gives_no_overall_test_beside_a_withheld_estimate():
+    data = frame("birthwt").assign(clinic=lambda d: ["A"] * 3 + ["B", "C"] * 93)
+    plan = secondary.adding(PRIMARY.but(suppress_below=5), "Clinic", exposures=["clinic"], covariates=["lwt"])
+    paper = text(paper_blocks(review(data, plan)))
+    assert "withheld (to protect" in paper and "overall test of a difference by clinic" not in paper

@@ -61,7 +61,7 @@ def abstract(view: View, external: External | None) -> list[str]:
         said += estimate_sentences(view, briefly=True)
         if any(view.plan.transforms.get(name) in ("spline", "quadratic") for name in review.answer.exposures):
             said.append("That compares two points on a curve, which no one number describes.")
-            said += () if withheld_estimates(review) else joint_tests(review)
+            said += joint_tests(review)
     return paragraphs(said)
 
 
@@ -125,8 +125,7 @@ def _answer(view: View) -> Iterator[str]:
         yield from estimate_sentences(view)
     if "curves" in view.cited:
         yield f"The association across the whole range is shown in {view.cited['curves']}."
-    if not withheld_estimates(review):
-        yield from joint_tests(review)
+    yield from joint_tests(review)
 
 
 def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
@@ -172,6 +171,8 @@ def _arm(view: View, variable: Variable, at: float) -> str:
 
 def joint_tests(review: Review) -> Iterator[str]:
     """Estimates for groups, or for two points on a curve, say little without the test of the whole."""
+    if withheld_estimates(review):
+        return
     for term, span in review.fit.design.spans:
         first = term.variables[0]
         if (
