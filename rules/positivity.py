@@ -94,11 +94,10 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
         chart="propensity",
     )
     if not is_thin:
-        if positivity.unshared:
-            return _in_one_group_only(finding, positivity.unshared, answer)
-        if refit and varied and not is_unfit and _is_beyond_chance(refit, varied, answer):
+        card = _in_one_group_only(finding, positivity.unshared, answer) if positivity.unshared else finding
+        if not card.doubted and refit and varied and not is_unfit and _is_beyond_chance(refit, varied, answer):
             return _disagreement(finding, refit, answer)
-        return finding
+        return card
     is_alarm = share < HARDLY and not is_mended
     described = f"The groups of {exposure} overlapped little in their propensity scores"
     if is_mended:

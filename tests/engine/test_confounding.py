@@ -239,3 +239,14 @@ def test_an_end_of_a_covariate_that_one_group_lacks_is_named_and_left_out(sign, 
 def test_groups_with_the_same_range_have_no_such_end():
     done = review(by_nodes(2, treats_all=True), COHORT.but(covariates=["x"]))
     assert done.evidence.get(Positivity).unshared is None
+
+
+def test_an_unshared_end_that_moves_nothing_does_not_hide_a_disagreement_with_the_weights():
+    rng = np.random.default_rng(4)
+    x, z = rng.binomial(1, 0.7, 6000) * rng.geometric(0.2, 6000), rng.normal(size=6000)
+    treated = rng.binomial(1, expit(0.8 * z - 1)) * (x > 0)
+    data = pd.DataFrame({"x": x, "z": z, "treated": treated, "y": treated * (1 + z) + rng.normal(size=6000)})
+    done = review(data, COHORT)
+    (finding,) = [f for f in done.findings if f.topic == "positivity"]
+    assert done.evidence.get(Positivity).unshared
+    assert finding.title == "Weighting and regression disagree" and finding.doubted
