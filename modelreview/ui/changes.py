@@ -22,7 +22,7 @@ from modelreview.worksheet import Worksheet
 
 PURPOSES = {"effect": "estimating an effect", "prediction": "prediction", "exploration": "exploration"}
 OF_THE_QUESTION = {"purpose", "outcome", "time", "exposures", "covariates"}
-ASKED_AGAIN = (*OF_THE_OUTCOME, "measured_later", "exposure_varies", "sampling")
+ASKED_AGAIN = (*OF_THE_OUTCOME, "measured_later", "exposure_varies")
 CURVES = {None: "a straight line", "spline": "a spline", "quadratic": "a quadratic curve", "log": "a log scale"}
 CHOICES: dict[str, dict[str | None, str]] = {
     "correlation": {
