@@ -66,6 +66,10 @@ OF_THE_OUTCOME = (
 )
 
 
+def _as_names(names: Any) -> Any:
+    return (names,) if isinstance(names, str) else names
+
+
 class Plan(Frozen):
     outcome: str = Field(description="the column to explain or predict")
     exposures: tuple[str, ...] = Field(default=(), description="the columns whose effect is wanted")
@@ -141,6 +145,9 @@ class Plan(Frozen):
         default=None, description="predictors measured after the exposure or follow-up began; name none if none was"
     )
     sampling: Sampling | None = Field(default=None, description="how patients came to be in the study")
+    randomised: dict[str, bool] | None = Field(
+        default=None, description="whether a trial assigned each column; if left out, it assigned the exposures"
+    )
     exposure_varies: bool | None = Field(
         default=None, description="whether the exposure could start after follow-up began"
     )
@@ -190,13 +197,21 @@ class Plan(Frozen):
     @field_validator(*SEVERAL_COLUMNS, "competing", mode="before")
     @classmethod
     def _one_name_is_a_list(cls, names: object) -> object:
-        return (names,) if isinstance(names, str) else names
+        return _as_names(names)
 
     @model_validator(mode="before")
     @classmethod
     def _rows_say_whether_patients_repeat(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and fields.get("row_is") and fields.get("repeated") is None:
             return fields | {"repeated": fields["row_is"] in REPEATING_ROWS}
+        return fields
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_trial_is_of_its_first_exposures(cls, fields: Any) -> Any:
+        """Written down at once, so that an exposure which is chosen later is not taken for randomised."""
+        if isinstance(fields, dict) and fields.get("sampling") == "trial" and fields.get("randomised") is None:
+            return fields | {"randomised": dict.fromkeys(_as_names(fields.get("exposures")) or (), True)}
         return fields
 
     @model_validator(mode="after")
@@ -284,15 +299,25 @@ class Plan(Frozen):
         return self.selection in ("stepwise", "univariable")
 
     @property
+    def is_trial(self) -> bool:
+        """Of this analysis. One that uses a trial's data, with an exposure that it did not assign, is observational."""
+        return self.sampling == "trial" and all(map((self.randomised or {}).get, self.exposures))
+
+    @property
+    def unsaid_if_randomised(self) -> list[str]:
+        """The exposures that were chosen since the study was called a trial."""
+        return [name for name in self.exposures if self.sampling == "trial" and name not in (self.randomised or {})]
+
+    @property
     def may_be_randomised(self) -> bool:
         """Of the exposure. One that was recorded later, such as the treatment received, was not."""
         is_later = not set(self.exposures).isdisjoint(self.measured_later or ())
-        return self.sampling == "trial" and self.purpose == "effect" and not is_later
+        return self.is_trial and self.purpose == "effect" and not is_later
 
     @property
     def compares_arms_alone(self) -> bool:
         """A trial with only its treatment in the model: no variable was chosen, and nothing needs adjusting for."""
-        return self.sampling == "trial" and self.purpose == "effect" and len(self.predictors + self.strata) == 1
+        return self.is_trial and self.purpose == "effect" and len(self.predictors + self.strata) == 1
 
     @property
     def group_size(self) -> str | None:
@@ -352,9 +377,6 @@ class Plan(Frozen):
                 kept = {name: value for name, value in change.fields.items() if name not in stated}
                 if "outcome" in kept and "event" in stated:  # it is the new outcome's event, and not the first one's
                     kept["event"] = stated.pop("event")
-                is_about_a_trial = stated.get("sampling") == "trial" or "sampling" in change.fields
-                if "exposures" in kept and "sampling" in stated and is_about_a_trial:  # of the new exposure, likewise
-                    kept["sampling"] = stated.pop("sampling")
                 decisions[place] = change.but(fields=kept)
         return self.but(**stated, decisions=decisions)
 

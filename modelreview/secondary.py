@@ -16,7 +16,7 @@ PRIMARY = "Primary analysis"
 # These describe the file and the study, and so hold for every analysis.
 SHARED_FIELDS = (
     *("labels", "units", "value_labels", "participants", "event_names", "group_names", "suppress_below"),
-    *("patient", "row_is", "repeated"),
+    *("patient", "row_is", "repeated", "sampling", "randomised"),
 )
 
 
@@ -24,39 +24,24 @@ def adding(whole: Plan, name: str, *, planned: bool | None = None, **fields: Any
     """With a further analysis: the primary as it now stands, but for these fields.
 
     Among `decisions`, a restriction narrows this analysis alone, and any other decision reaches all of them.
-    A trial did not assign an exposure that the primary lacks, unless `sampling` says so again.
     """
     if shared := [field for field in (*SHARED_FIELDS, "missing_codes", "reading") if field in fields]:
         raise ReviewError(f"All analyses share '{shared[0]}'. Give it in the primary plan.")
     given = whole.but(decisions=fields.pop("decisions", ())).decisions
     own = [d.but(only_here=True) if isinstance(d, Restriction) else d for d in given]
     now = whole.current().but(secondary=(), subgroups=(), planned_subgroups=(), decisions=(), withdrawn=())
-    if now.sampling == "trial" and set(fields.get("exposures", ())) - set(now.exposures):
-        fields = {"sampling": None} | fields
     if fields.get("outcome", now.outcome) != now.outcome:
         covariates = fields.get("covariates", whole.current().covariates_for(fields["outcome"]))
         now = now.but(**now.dropping(set(now.covariates) - {*covariates, *fields.get("exposures", ())}))
         fields = now.without_outcome() | {"covariates": covariates} | fields
     kept = {*fields.get("exposures", now.exposures), *fields.get("covariates", now.covariates)}
     plan = _sharing(whole, now.but(**now.dropping(set(now.predictors) - kept) | fields)).deciding(*own)
-    if plan.sampling != now.sampling and shares_sampling(whole, plan):
-        raise ReviewError("All analyses share 'sampling'. Give it in the primary plan.")
     added = whole.but(secondary=(*whole.secondary, Secondary(name=name, plan=now, planned=planned)))
     return holding(added, len(added.secondary), plan)
 
 
 def plan_at(whole: Plan, place: int) -> Plan:
-    if not place:
-        return whole
-    plan = _sharing(whole, whole.secondary[place - 1].plan)
-    return _sampled_as(whole, plan) if shares_sampling(whole, plan) else plan
-
-
-def shares_sampling(whole: Plan, further: Plan) -> bool:
-    """To call a study a trial is to say that its exposure was assigned, which says nothing of another exposure."""
-    primary, own = whole.current(), further.current()
-    may_be_a_trial = primary.sampling in ("trial", None) or own.sampling == "trial"
-    return not may_be_a_trial or set(own.exposures) <= set(primary.exposures)
+    return _sharing(whole, whole.secondary[place - 1].plan) if place else whole
 
 
 def holding(whole: Plan, place: int, plan: Plan) -> Plan:
@@ -65,9 +50,6 @@ def holding(whole: Plan, place: int, plan: Plan) -> Plan:
         return plan
     # Decisions on rows name patients, and are kept once. The others mark where its own restrictions stand.
     kept = plan.but(**{field: [d for d in getattr(plan, field) if not d.concerns_rows] for field in _RECORDS})
-    # An answer about a trial may have been given for an exposure that this analysis has since given up.
-    if shares_sampling(whole, plan) and "trial" not in (whole.current().sampling, plan.current().sampling):
-        whole = _sampled_as(plan, whole)
     return revising(_sharing(plan, whole), place, plan=kept)
 
 
@@ -109,11 +91,6 @@ def _sharing(source: Plan, target: Plan) -> Plan:
     target = target.but(**records, reading=source.reading, missing_codes=source.missing_codes)
     theirs, ours = source.current(), target.current()
     return target.describing({f: getattr(theirs, f) for f in SHARED_FIELDS if getattr(theirs, f) != getattr(ours, f)})
-
-
-def _sampled_as(source: Plan, target: Plan) -> Plan:
-    sampling = source.current().sampling
-    return target if sampling == target.current().sampling else target.describing({"sampling": sampling})
 
 
 def _merged(old: Sequence[Decision], source: Sequence[Decision]) -> list[Decision]:

@@ -70,7 +70,7 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
             else "It may. The mismatch is small or uncertain, but some risks could be too high or too low."
         )
     elif refit:
-        can_bias = answer.shifts(refit) and answer.plan.sampling != "trial"
+        can_bias = answer.shifts(refit) and not answer.plan.is_trial
         level = answer.grade(calibration.p, refit) if can_bias else Level.NOTE
         changes = answer.says(refit, level)
     else:

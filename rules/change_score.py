@@ -32,7 +32,7 @@ def advise(answer: Answer) -> Iterator[Finding]:
     fields = {"covariates": (*plan.covariates, pair[1])}
     refit = answer.analysis.under(Replanned(fields), label=f"Adjusting for {baseline}")
     do = f"If {baseline} is the value at baseline, add it to the model."
-    if plan.sampling != "trial":
+    if not plan.is_trial:
         do += " But if the exposure may already have affected it, adjusting can mislead: then report both results."
     yield Finding(
         Level.NOTE,

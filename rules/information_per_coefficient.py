@@ -89,7 +89,7 @@ def _too_few(size: SampleSize, answer: Answer, counted: str, each: float, below:
     if answer.plan.purpose == "effect":
         do = (
             "A randomised trial needs few covariates: keep those that its protocol names. "
-            if answer.plan.sampling == "trial"
+            if answer.plan.is_trial
             else "Keep the confounders: dropping one trades noise for bias. "
         ) + (
             "Use Firth's method, which is made for few events, and stress the interval over the estimate."

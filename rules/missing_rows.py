@@ -105,7 +105,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         remedies.append(IMPUTE)  # the file is too large for it to be tried unasked
     elif tried and tried.other.failure:
         do.append(f"The gaps cannot be imputed soundly, because {tried.other.failure}.")
-    if answer.plan.sampling == "trial" and answer.plan.purpose == "effect" and missing.costliest:
+    if answer.plan.is_trial and answer.plan.purpose == "effect" and missing.costliest:
         do.append(
             f"A trial does not need {answer.label(missing.costliest)}, and without it more patients are analysed."
         )

@@ -37,7 +37,7 @@ def advise(data: DataCheck, answer: Answer) -> Iterator[Finding]:
 def _is_trial_baseline(name: str, answer: Answer) -> bool:
     plan = answer.plan
     is_baseline = name in (*plan.covariates, *plan.strata) and name not in (plan.measured_later or ())
-    return plan.sampling == "trial" and plan.purpose == "effect" and is_baseline
+    return plan.is_trial and plan.purpose == "effect" and is_baseline
 
 
 def _kept_in_trial(suspect: SuspectLevel, rows: list[int], answer: Answer) -> Finding:

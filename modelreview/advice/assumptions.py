@@ -33,6 +33,9 @@ def assumptions(answer: Answer) -> Iterator[Doubt]:
             values = words.count(variable.spread.distinct, "whole number")
             text = f"We took {answer.label(name)} as an amount, though its {values} may be codes for groups."
             yield Doubt("assumed", text, "Say that it is categories, or give the step of its effect.", "categorical")
+    if unsaid := plan.unsaid_if_randomised:
+        text = f"We assumed that the trial did not assign {answer.labels(unsaid)} at random."
+        yield Doubt("assumed", text, "Say whether it did.", "randomised")
     began = "the prediction is made" if plan.purpose == "prediction" else "the exposure or follow-up began"
     unanswered = {
         "repeated": ("each row is a different patient", "Say what one row is."),

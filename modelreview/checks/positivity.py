@@ -132,7 +132,7 @@ def measure(fit: Fit) -> Positivity | None:
         return None
     is_split = plan.exposed_from or plan.periods or plan.row_is == "interval"
     rows_are_not_patients = is_split or plan.trials or plan.has_groups_of_unknown_size
-    is_sampled_otherwise = (plan.sampling == "trial" and not design.weighting) or plan.picked_by_outcome or plan.matched
+    is_sampled_otherwise = (plan.is_trial and not design.weighting) or plan.picked_by_outcome or plan.matched
     if is_sampled_otherwise or rows_are_not_patients or not design.covariate_terms:
         return None
     propensity = fit.propensity

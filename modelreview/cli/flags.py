@@ -22,6 +22,7 @@ PAIRED = {
     "value_labels": "COLUMN:CODE=LABEL",
     "event_names": "COLUMN:CODE=NAME",
     "group_names": "COLUMN:CODE=NAME",
+    "randomised": "COLUMN=yes|no",
     "arrows": "CAUSE:EFFECT",
 }
 LISTED = {"competing": "VALUE", "periods": "TIME"}  # other lists are of columns
@@ -75,7 +76,7 @@ def flags_of(name: str) -> list[str]:
 
 
 def _how_typed(name: str, annotation: Any) -> dict[str, Any]:
-    if get_origin(annotation) in (tuple, dict):
+    if name in PAIRED or get_origin(annotation) is tuple:
         return {"nargs": "+", "action": "extend", "metavar": (PAIRED | LISTED).get(name, "COLUMN")}
     kinds = (annotation, *get_args(annotation))
     if any(get_origin(kind) is tuple for kind in kinds):  # given with no column, it says that there is none

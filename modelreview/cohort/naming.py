@@ -95,7 +95,7 @@ class Naming:
         shown = words.lower(column.level_name(level))
         if own := self._stated(self.plan.group_names, name, level):
             return own
-        is_arm = self.plan.sampling == "trial" and name in self.plan.exposures
+        is_arm = self.plan.is_trial and name in self.plan.exposures
         if self._is_yes_or_no(name):
             has = shown.casefold() in AFFIRMATIVE
             if is_arm:

@@ -88,7 +88,7 @@ class Cohort:
     def losses(self, rows: Mask | bool = True, kind: str | None = None) -> list[int]:
         """The patients left out of these rows, as finely as the paper counts them: by step, and in a trial by arm."""
         plan, arm = self.plan, np.zeros(len(self.used), dtype=np.int64)
-        if plan.sampling == "trial" and plan.exposures:
+        if plan.is_trial and plan.exposures:
             cells = self.table.frame[plan.exposures[0]]
             if is_categorical(self.table, plan, plan.exposures[0]) or cells.nunique() == 2:
                 arm = pd.factorize(cells, use_na_sentinel=False)[0]
@@ -231,7 +231,7 @@ def required(plan: Plan, *, imputing: bool = False) -> tuple[str, ...]:
 
     A trial's arm never is: a patient who has none may not have been randomised.
     """
-    arms = plan.exposures if plan.sampling == "trial" and plan.purpose == "effect" else ()
+    arms = plan.exposures if plan.is_trial and plan.purpose == "effect" else ()
     imputed = set(plan.predictors) - {plan.cluster, *arms} if imputing or plan.missing == "impute" else set()
     return tuple(name for name in plan.variables if name not in imputed)
 

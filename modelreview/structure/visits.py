@@ -42,7 +42,7 @@ def find_visits(file: StudyFile) -> Visits | None:
     by_arm = [name for pair in plan.interactions if set(pair) & set(plan.exposures) for name in pair]
     after_baseline = [d.visit for d in plan.decisions if isinstance(d, VisitsToRows) and d.baseline and d.is_applied]
     settled = {*plan.lineage(*plan.selectors, *by_arm), *after_baseline}
-    is_open = plan.sampling == "trial" and settled.isdisjoint(schedules)
+    is_open = plan.is_trial and settled.isdisjoint(schedules)
     return Visits(name, file.patient, file.groups(name).labelled, _first_row(file, name, ids) if is_open else None)
 
 

@@ -66,8 +66,6 @@ def differences(table: Table, old: Plan, new: Plan) -> tuple[Draft, Draft]:
     if changed.keys() & OF_THE_QUESTION:  # an answer that the change empties goes with it, and so returns with Undo
         empty = drafts.blank()
         free -= {name for name, value in changed.items() if name in ASKED_AGAIN and value == empty[name]}
-    if "exposures" in changed and "trial" in (old.sampling, new.sampling):  # it says which exposure was assigned
-        free.discard("sampling")
     return {n: v for n, v in changed.items() if n in free}, {n: v for n, v in changed.items() if n not in free}
 
 

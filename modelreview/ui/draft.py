@@ -23,7 +23,7 @@ DESCRIPTIONS = (
     *("table_one", "planned_subgroups"),
     *("event_names", "group_names", "participants", "prevalence", "time_origin", "suppress_below"),
     *("selection", "sampling", "repeated", "row_is", "measured_later", "exposure_varies", "important_difference"),
-    *("first_visit_is_baseline", "event_confirmed", "not_times", "not_competing"),
+    *("randomised", "first_visit_is_baseline", "event_confirmed", "not_times", "not_competing"),
 )
 
 
@@ -63,6 +63,8 @@ def renamed(draft: Draft, names: Mapping[str, str | None]) -> Draft:
         new[field] = {now: entry for name, entry in draft[field].items() for now in each([name])}
     for field in ("labels", "units", "value_labels", "event_names", "group_names"):  # these describe the column itself
         new[field] = {name: entry for name, entry in draft[field].items() if name not in names}
+    if draft["randomised"]:
+        new["randomised"] = {now: is_so for name, is_so in draft["randomised"].items() for now in each([name])}
     for field in ("interactions", "arrows"):
         new[field] = tuple(dict.fromkeys(pair for pair in map(each, draft[field]) if len(pair) == 2))
     return draft | new

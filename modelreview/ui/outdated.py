@@ -26,8 +26,6 @@ def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
         yield "measured_later"
     if before["exposure_varies"] is False and is_other_exposure:
         yield "exposure_varies"
-    if before["sampling"] == "trial" and is_other_exposure:
-        yield "sampling"
 
 
 def _new_family_lacks(option: str, draft: Draft, changed: set[str]) -> bool:

@@ -20,7 +20,7 @@ def passed_on(table: Table, before: Plan, whole: Plan) -> Plan:
         return whole
     old, new = drafts.draft_of(before), drafts.draft_of(whole)
     changed = {name: value for name, value in new.items() if value != old[name]}
-    for place, each in secondary.reported(whole) if changed.keys() & {*DESCRIPTIONS, *DESIGN, "sampling"} else ():
+    for place, each in secondary.reported(whole) if changed.keys() & {*DESCRIPTIONS, *DESIGN} else ():
         plan = secondary.plan_at(whole, place)
         own = drafts.draft_of(plan)
         following = {name: value for name, value in changed.items() if own[name] == old[name]}
@@ -45,13 +45,6 @@ def passed_back(table: Table, before: Plan, plan: Plan, whole: Plan) -> Plan:
         return whole
     following = {name: new[name] for name in DESCRIPTIONS if new[name] != old[name] == own[name]}
     return passed_on(table, whole, whole.describing(following)) if following else whole
-
-
-def rejoining(whole: Plan, before: drafts.Draft, draft: drafts.Draft) -> drafts.Draft:
-    """A further analysis that returns to the primary's exposure takes the primary's sampling again."""
-    primary = whole.current()
-    was_apart, is_apart = (bool(set(each["exposures"]) - set(primary.exposures)) for each in (before, draft))
-    return {"sampling": primary.sampling} if was_apart and not is_apart else {}
 
 
 def following_layout(whole: Plan, open_place: int, follow: Callable[[Plan, bool], Plan]) -> Plan:

@@ -121,8 +121,6 @@ class Work:
         assert self.table
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
         draft |= outdated_by(self.draft, fields, results_seen=self.seen)
-        if self.primary:
-            draft |= study_answers.rejoining(self.primary, self.draft, draft)
         try:
             stated = drafts.plan_from(draft, self.plan, self.preparation)
         except ReviewError as problem:
@@ -134,8 +132,6 @@ class Work:
             self.plan, self.preparation = self.stated, ()
         elif descriptions := self._differences()[0]:
             self.plan = self.plan.describing(descriptions)
-        if self.primary and "sampling" in fields and secondary.shares_sampling(self.primary, self.stated):
-            self.primary = self.primary.describing({"sampling": fields["sampling"]})
         if before and self.primary:
             self.primary = study_answers.passed_back(self.table, before, self.plan, self.primary)
         elif before:
@@ -143,7 +139,7 @@ class Work:
 
     def answer_for(self, field: str, name: str, value: object) -> None:
         """One column's entry in a field such as `labels`. None removes it."""
-        entries = {**self.draft[field], name: value}
+        entries = {**(self.draft[field] or {}), name: value}
         self.answer(**{field: {key: entry for key, entry in entries.items() if entry is not None}})
 
     def forget(self, form: str) -> None:

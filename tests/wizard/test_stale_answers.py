@@ -139,59 +139,89 @@ def test_a_review_cannot_be_saved_without_the_answer_on_its_follow_up():
     assert not screen.choose("Is it also the follow-up", "No").widget("download_button", "Save review").disabled
 
 
-def test_a_trial_of_one_exposure_is_not_taken_for_a_trial_of_another():
-    screen = opened(frame("mgus2"), DEATH.but(sampling="trial")).set("selectbox", "Exposure", "hgb")
-    assert screen.work.plan.sampling is None
-    assert "A randomised trial, which assigned hgb" in screen.go_to(STUDY).widget("radio", "How did patients").options
-
-
 TRIAL = Plan(outcome="bwt", exposures=["smoke"], covariates=["age"], **STATED).but(sampling="trial")
 
 
-def samplings(whole):
-    return [secondary.plan_at(whole, place).current().sampling for place in secondary.names(whole)]
+def assigned(whole):
+    """For each analysis, whether the trial assigned its exposure."""
+    plans = [secondary.plan_at(whole, place).current() for place in secondary.names(whole)]
+    assert {plan.sampling for plan in plans} == {"trial"}
+    return [plan.randomised.get(plan.exposures[0]) for plan in plans]
+
+
+def test_a_trial_of_one_exposure_is_not_taken_for_a_trial_of_another():
+    screen = opened(frame("mgus2"), DEATH.but(sampling="cohort"), STUDY)
+    screen.choose("How did patients", "A randomised trial, which assigned sex")
+    assert screen.work.plan.is_trial and "Did the trial assign" not in screen.text
+    screen.go_to(QUESTION).set("selectbox", "Exposure", "hgb")
+    assert not screen.work.plan.is_trial
+    assert screen.go_to(STUDY).choose("Did the trial assign hgb", "Yes").work.plan.is_trial
+
+
+def test_a_trial_that_was_stated_without_an_exposure_says_nothing_of_one():
+    predicting = TRIAL.but(purpose="prediction", exposures=[], sampling=None, randomised=None)
+    screen = opened(frame("birthwt"), predicting, STUDY).choose("How did patients", "A randomised")
+    screen.work.answer(purpose="effect", exposures=("ui",))
+    assert assigned(screen.work.whole) == [None]
+
+
+@pytest.mark.parametrize(
+    "plan", [TRIAL.but(exposures=["ui"]), TRIAL.changing("changed the exposure", {"exposures": ["ui"]}, "Asked for")]
+)
+def test_an_exposure_that_is_swapped_in_python_is_not_randomised(plan):
+    done = review(frame("birthwt"), plan)
+    assert not done.answer.compares_randomised_arms
+    assert "We assumed that the trial did not assign ui at random." in done.verdict.text
 
 
 def test_a_further_analysis_of_what_a_trial_did_not_assign_is_not_randomised():
-    plan = secondary.adding(TRIAL, "Unadjusted", covariates=[])
-    plan = secondary.adding(plan, "Unsaid", exposures=["ui"])
-    plan = secondary.adding(plan, "Observed", exposures=["ui"], sampling="cohort")
-    plan = secondary.adding(plan, "Second factor", exposures=["ht"], sampling="trial")
-    assert samplings(plan) == ["trial", "trial", None, "cohort", "trial"]
+    plan = secondary.adding(TRIAL.but(randomised={"smoke": True, "ui": False, "ht": True}), "Unadjusted", covariates=[])
+    for name, exposure in {"Unsaid": "ptl", "Observed": "ui", "Second factor": "ht"}.items():
+        plan = secondary.adding(plan, name, exposures=[exposure])
     done = review(frame("birthwt"), plan)
     assert [each.review.answer.compares_randomised_arms for each in done.secondary] == [True, False, False, True]
-    assert done.secondary[1].review.verdict.kind == "provisional"
+    asked = ["randomised" in [doubt.field for doubt in each.review.verdict.doubts] for each in done.secondary]
+    assert asked == [False, True, False, False]
     paper = text(paper_blocks(done))
     assert "In Unsaid and Observed, the exposure was not randomised, so confounding" in paper
     assert "Describe the cohort" not in paper
 
 
-def test_an_analysis_of_the_same_exposure_cannot_be_sampled_otherwise():
+def test_an_observed_exposure_within_a_trial_is_reviewed_as_in_a_cohort():
+    within, cohort = (
+        review(frame("birthwt"), plan)
+        for plan in (TRIAL.but(randomised={"smoke": False}), TRIAL.but(sampling="cohort"))
+    )
+    assert within.verdict == cohort.verdict
+    assert [(f.id, f.level) for f in within.findings] == [(f.id, f.level) for f in cohort.findings]
+    assert "This comparison was not the randomised one" in text(paper_blocks(within))
+
+
+def test_an_analysis_cannot_be_sampled_otherwise():
     with pytest.raises(ReviewError, match="All analyses share 'sampling'"):
         secondary.adding(TRIAL, "Unadjusted", covariates=[], sampling="cohort")
 
 
 def test_the_wizard_asks_a_further_analysis_whether_the_trial_assigned_its_exposure():
     screen = adding(opened(frame("birthwt"), TRIAL), "Another adjustment").set("selectbox", "Exposure", "ui")
-    assert samplings(screen.work.whole) == ["trial", None]
-    screen.go_to(STUDY).choose("How did patients", "A cohort")
-    assert samplings(screen.work.whole) == ["trial", "cohort"]
+    assert assigned(screen.work.whole) == [True, None]
+    screen.go_to(STUDY).choose("Did the trial assign ui", "No")
+    assert assigned(screen.work.whole) == [True, False]
     screen.go_to(QUESTION).set("selectbox", "Exposure", "smoke")
-    assert samplings(screen.work.whole) == ["trial", "trial"]
-    assert screen.work.plan.sampling == "trial"
+    assert assigned(screen.work.whole) == [True, True]
 
 
 @pytest.mark.parametrize(
-    ("first", "said", "sampling"), [("trial", "A cohort", "cohort"), ("cohort", "A randomised", "trial")]
+    ("first", "said", "is_trial"), [("trial", "A cohort", False), ("cohort", "A randomised", True)]
 )
-def test_the_design_can_be_corrected_from_an_analysis_of_the_same_exposure(first, said, sampling):
+def test_the_design_can_be_corrected_from_a_further_analysis(first, said, is_trial):
     screen = adding(opened(frame("birthwt"), TRIAL.but(sampling=first)), "Another adjustment")
-    screen.go_to(STUDY).choose("How did patients", said)
-    assert samplings(screen.work.whole) == [sampling, sampling]
+    work = screen.go_to(STUDY).choose("How did patients", said).work
+    assert work.whole.is_trial == work.plan.is_trial == is_trial
 
 
 def seen_with_an_observed_exposure(place):
-    whole = secondary.adding(TRIAL, "Observed", exposures=["ui"], sampling="cohort")
+    whole = secondary.adding(TRIAL.but(randomised={"smoke": True, "ui": False}), "Observed", exposures=["ui"])
     screen = opened(frame("birthwt"), secondary.adding(whole, "Low weight", outcome="low", event=1), ADVICE)
     screen.work.open_analysis(place)
     return screen.run().go_to(QUESTION)
@@ -201,26 +231,25 @@ def seen_with_an_observed_exposure(place):
 @pytest.mark.parametrize(
     ("place", "exposure", "said", "changed"),
     [
-        (0, "ht", "cohort", ["cohort", "cohort", "trial"]),
-        (1, "smoke", None, ["trial", "trial", "trial"]),
-        (1, "ht", "trial", ["trial", "trial", "trial"]),
-        (2, "ht", "cohort", ["trial", "cohort", "cohort"]),
+        (0, "ht", False, [False, False, True]),
+        (1, "smoke", None, [True, True, True]),
+        (1, "ht", True, [True, True, True]),
+        (2, "ht", None, [True, False, None]),
     ],
 )
-def test_what_was_said_of_an_exposure_goes_when_it_is_given_up(place, exposure, said, changed, is_recorded):
+def test_what_was_said_of_an_exposure_stays_with_it(place, exposure, said, changed, is_recorded):
     screen = seen_with_an_observed_exposure(place).set("selectbox", "Exposure", exposure)
     work = screen.work
     if is_recorded:
         work.record_change("A reviewer asked for it")
-    if said:
-        work.answer(sampling=said)
+    if said is not None:
+        work.answer_for("randomised", exposure, said)
     if is_recorded:
-        assert samplings(work.whole) == changed
+        assert assigned(work.whole) == changed
         work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
     else:
         screen.run().click("Keep the model as it was")
-    assert samplings(work.whole) == ["trial", "cohort", "trial"]
-    assert work.draft["sampling"] == ["trial", "cohort", "trial"][place]
+    assert assigned(work.whole) == [True, False, True]
 
 
 def test_the_paper_says_what_was_tried_and_undone_in_a_further_analysis():

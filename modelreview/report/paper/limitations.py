@@ -46,7 +46,7 @@ def _of_the_design(view: View, external: External | None) -> Iterator[str]:
         yield "Confounding by factors that were not matched or adjusted for cannot be excluded [unless randomised]."
     elif plan.sampling != "trial":
         yield "The study was observational, so confounding by factors that were not adjusted for cannot be excluded."
-    elif not plan.may_be_randomised:
+    elif not (plan.may_be_randomised or plan.unsaid_if_randomised):
         yield "This comparison was not the randomised one, so confounding cannot be excluded."
     elif not review.answer.compares_randomised_arms:
         exposures = review.answer.labels(plan.exposures)

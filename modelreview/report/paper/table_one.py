@@ -28,7 +28,7 @@ def characteristics(review: Review) -> list[str]:
     """The columns described. The outcome and the exposure have the table of results."""
     plan, (by, _) = review.cohort.plan, table_groups(review)
     described, ids = plan.table_one or (*plan.predictors, *plan.strata), repeating_ids(review)
-    if ids is not None and plan.sampling == "trial" and not (plan.table_one or plan.entry):  # its table is of baseline
+    if ids is not None and plan.is_trial and not (plan.table_one or plan.entry):  # its table is of baseline
         described = tuple(name for name in described if not _varies(review.cohort.cells(name), ids))
     if plan.exposed_from and not plan.table_one:  # whether it will begin is not known at baseline
         described = tuple(name for name in described if name not in plan.exposures)
@@ -68,7 +68,7 @@ def table_one(review: Review) -> Grid:
     counter = HeadCount(review)
     who = cohort.naming.people if ids is not None else counter.plural
     who = "person-time" if _describes_time(review) else who
-    is_baseline = plan.sampling == "trial" and not counter.hides_people
+    is_baseline = plan.is_trial and not counter.hides_people
     caption = f"{'Baseline characteristics' if is_baseline else 'Characteristics'} of the {who} analysed"
     caption += f", by {review.answer.label(by)}" if by and not (by == plan.outcome and plan.picked_by_outcome) else ""
     return Grid(caption, (*headers, *compared), rows, " ".join(notes), "patients")

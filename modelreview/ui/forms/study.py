@@ -1,5 +1,7 @@
 """Step 3: what only the people who did the study can know."""
 
+from functools import partial
+
 import streamlit as st
 
 from modelreview import words
@@ -139,11 +141,14 @@ def ask_centre(work: Work) -> None:
 def ask_design(work: Work) -> None:
     def store(sampling: str | None) -> None:
         follow = matching.after_sampling(work, sampling) | sizes.after_answer(work, {"sampling": sampling})
-        work.answer(sampling=sampling, **follow)
+        work.answer(sampling=sampling, randomised=as_offered if sampling == "trial" else None, **follow)
 
     plan = work.analysis.cohort.plan
-    is_effect = plan.purpose == "effect" and plan.exposures
-    of_what = f", which assigned {work.edited.column(plan.exposures[0]).phrase}" if is_effect else ""
+    as_offered = dict.fromkeys(plan.exposures, True)
+    # The choice of a trial answers for the exposure too, unless it was made for another.
+    is_asked_apart = plan.sampling == "trial" and (plan.randomised != as_offered)
+    assigned = words.listing(work.edited.column(name).phrase for name in plan.exposures)
+    of_what = f", which assigned {assigned}" if assigned and not is_asked_apart else ""
     left, right = st.columns(2, gap="medium")
     with left:
         widgets.Field("sampling", work.draft["sampling"], store).choose(
@@ -167,6 +172,12 @@ def ask_design(work: Work) -> None:
                 placeholder="Not sure",
                 help="Count those that were kept too. A variable with four categories counts as three.",
             )
+    for name in plan.exposures if is_asked_apart else ():
+        widgets.Field(
+            f"randomised:{widgets.key_of(name)}",
+            (plan.randomised or {}).get(name),
+            partial(work.answer_for, "randomised", name),
+        ).choose(f"Did the trial assign {work.edited.column(name).phrase} at random?", YES_NO, horizontal=True)
     if plan.exposures and plan.time:
         widgets.planned(work, "exposure_varies").choose(
             f"Could {work.edited.column(plan.exposures[0]).phrase} start or change after follow-up began?",

@@ -13,7 +13,7 @@ WAYS = {
 
 def suits(work: Work) -> bool:
     """Only for two groups that were not randomised."""
-    return work.draft["sampling"] != "trial" and outcome.suits(work, adjustment="ipw")
+    return not work.analysis.cohort.plan.is_trial and outcome.suits(work, adjustment="ipw")
 
 
 def ask_adjustment(work: Work) -> None:
