@@ -50,8 +50,8 @@ SHAPES = {
     "falls to a plateau": "falls and then levels off",
     "rises more slowly": "rises quickly at first, and then more slowly",
     "falls more slowly": "falls quickly at first, and then more slowly",
-    "rises in the middle": "rises mainly in the middle of the range",
-    "falls in the middle": "falls mainly in the middle of the range",
+    "rises in the middle": "rises mainly over its usual values, and little at either end",
+    "falls in the middle": "falls mainly over its usual values, and little at either end",
     "waves": "changes direction more than once",
     None: "does not change steadily",
 }

@@ -27,6 +27,10 @@ SYMPTOM = True
 ROBUST_AGREES = 1.05  # for an alarm, robust errors too must be this many times the planned ones
 ENOUGH_TO_SEE = 10  # residual degrees of freedom; with fewer, seeing no extra variation says nothing
 
+IN_A_TABLE = (
+    "In a table of groups, an effect that differs between them looks just like this, so first look at the effect in "
+    "each. If they are alike, the interval is what needs mending."
+)
 NEGATIVE_BINOMIAL = Remedy(
     "Use negative binomial regression", "used negative binomial regression", {"family": "negbin", "errors": "classical"}
 )
@@ -75,13 +79,17 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         yes = f"Yes. The interval is {words.number(factor, 2)} times too {'narrow' if over else 'wide'}."
         changes = answer.says(main, level, yes=yes)
     remedies: tuple[Remedy, ...]
-    if (over or doubted) and dispersion.quasi:
+    if doubted and dispersion.quasi and dispersion.overdispersed and not answer.in_doubt(dispersion.overdispersed):
+        do, remedies = "Keep the estimate, and use quasi-Poisson errors.", (QUASI,)
+    elif (over or doubted) and dispersion.quasi:
         do, remedies = (
             "Use negative binomial regression, or keep the estimate and use quasi-Poisson errors.",
             (NEGATIVE_BINOMIAL, QUASI),
         )
     else:
         do, remedies = "Use robust errors, which assume nothing about the variance.", (ROBUST_ERRORS,)
+    if over and answer.plan.row_is == "group" and answer.plan.exposures and answer.plan.covariates:
+        do = f"{IN_A_TABLE} {do}"
     yield Finding(
         level,
         f"The counts {'vary' if dispersion.p < STRONG else 'may vary'} {'more' if over else 'less'} than the model "

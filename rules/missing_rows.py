@@ -132,7 +132,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
             if is_imputed
             else f"We analysed {kept}, leaving out {left_out}.",
             by_group,
-            "This analysis assumes that, given the model's variables, missingness was unrelated to the outcome.",
+            f"This analysis assumes that, given {_given(answer)}, missingness was unrelated to the outcome.",
             "We made no tipping-point analysis of the missing outcomes." if is_untested else "",
         ),
         limitation=_joined(
@@ -149,6 +149,13 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         doubted=None if is_alarm else regained.doubted,
         doubt="" if is_alarm else doubt,
     )
+
+
+def _given(answer: Answer) -> str:
+    """A mixed model also learns from the patient's other outcomes."""
+    plan = answer.plan
+    learns = plan.correlation == "random_intercept" and plan.cluster == plan.patient
+    return "the model's variables" + (" and the outcomes that were observed" if learns else "")
 
 
 def _joined(*sentences: str) -> str:

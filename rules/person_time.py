@@ -57,7 +57,7 @@ def _card(found: Proportion, answer: Answer) -> Finding | None:
         return None
     level = Level.CHECK if doubted and found.p < STRONG else Level.NOTE
     as_a_rate = compared(answer, refit, f"With {label} as the denominator")
-    denial = no_time(answer.cohort, found.column, "is neither")
+    denial = no_time(answer.cohort, found.column, "is neither a time nor a population")
     return Finding(
         level,
         f"{label} may be the time at risk, or the size of the population",
@@ -66,8 +66,10 @@ def _card(found: Proportion, answer: Answer) -> Finding | None:
             "The model takes it for an ordinary covariate." if is_covariate else "The model takes all rows to be alike."
         ),
         answer.says(refit, level, yes="Yes, if it is.") if doubted else f"Not the estimate. {answer.change(refit)}",
-        "If it is, model the rate. Otherwise more time or more people pass for a higher risk.",
-        as_a_rate.strip() if doubted else "",
+        "If it is, model the rate, or more time or more people will pass for a higher risk. If it is not, say so and "
+        "keep your model. Never divide by a count or a measurement that the exposure may have changed: that removes "
+        "part of the effect.",
+        f"[Keep the next sentence only if {label} is a time or a population.]{as_a_rate}" if doubted else "",
         limitation=f"The counts grew with {label}, which the model did not take as their denominator.{as_a_rate}",
         details=(f"The count goes as its power of {words.fixed(found.power, 2)} ({words.p_value(found.p)}).",),
         variables=(found.column, *filter(None, [found.start])),

@@ -211,6 +211,7 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         f"It has {grouping.groups:,} groups, and rows in one group resemble each other more than the model expects.",
         answer.says(refit, yes="If it is, yes."),
         "If patients were recruited or treated in these groups, adjust for it or cluster by it. If not, ignore this.",
+        f"[Keep the next sentence only if {label} names a centre, a ward or a surgeon.] "
         f"With standard errors clustered by {label}, {answer.reported(refit)}.",
         details=_likeness(grouping),
         variables=(grouping.column,),

@@ -128,11 +128,11 @@ def _stated(answer: Answer) -> str:
     if len(answer.estimates) == 1:
         return f"{words.capital(answer.subject())} is {answer.full(answer.estimates[0])}"
     if answer.plan.purpose == "exploration" and len(answer.estimates) > MOST_STATED:  # to pick some would rank them
-        return f"Step 5 has all {len(answer.estimates):,} estimates"
+        return f"The table of results has all {len(answer.estimates):,} estimates"
     pairs = zip(answer.fit.contrasts, answer.estimates, strict=True)
     said = [f"{answer.full(estimate)} for {contrast.phrase}" for contrast, estimate in pairs]
     if len(said) > MOST_STATED:
-        rest = f", and step 5 has {len(said) - MOST_STATED + 1:,} more"
+        rest = f", and the table of results has {len(said) - MOST_STATED + 1:,} more"
         return f"The {answer.effect.name} is {words.listing(said[: MOST_STATED - 1])}{rest}"
     return f"The {answer.effect.name} is {words.listing(said)}"
 

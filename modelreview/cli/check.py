@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from modelreview import destinations, words
 from modelreview.cli.console import say, status_line
+from modelreview.cli.flags import as_typed
 from modelreview.cli.inputs import one_analysis, read_draft, second_file, table_and_plan
 from modelreview.cli.outputs import content_of, files_to_write, require_decisions_kept
 from modelreview.report.writers.terminal import inert, to_text
@@ -45,7 +46,8 @@ def run_check(given: argparse.Namespace) -> bool:
             said = json.dumps(result.to_dict() | more, indent=2, allow_nan=False)
         else:
             tested = external_blocks(external, public=False) if external else ()
-            said = to_text([*summary_blocks(result, (*_notes_in_use(result), *notes)), *tested, *remarks])
+            summary = summary_blocks(result, (*_notes_in_use(result), *notes))
+            said = to_text([*summary, *_how_to_answer(result), *tested, *remarks])
         doing("Writing the files...")
         destinations.write_all(
             {path: content_of(kind, path, result, external, kept, checked) for kind, path in outputs}
@@ -61,6 +63,16 @@ def _checked(review: "Review", draft: "Manuscript", external: "External | None")
 
     checked = check_draft(review, draft, external=external)
     return checked, draft_blocks(checked)
+
+
+def _how_to_answer(review: "Review") -> "Blocks":
+    """The flags that stand for the wizard's "I have checked" buttons."""
+    from modelreview.advice.denials import Denial
+    from modelreview.report.blocks import Bullets, Heading
+
+    denials = (remedy for card in review.cards for remedy in card.remedies if isinstance(remedy, Denial))
+    ways = {f"If you have {denial.summary}, add {as_typed(denial.fields)}": None for denial in denials}
+    return [Heading("If a query does not apply", 3), Bullets(tuple(ways))] if ways else []
 
 
 def _notes_in_use(review: "Review") -> tuple[str, ...]:

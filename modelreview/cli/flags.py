@@ -1,7 +1,8 @@
 """The flags of `modelreview check`, most of which are the plan's fields."""
 
 import argparse
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -73,6 +74,15 @@ def make_parser() -> argparse.ArgumentParser:
 
 def flags_of(name: str) -> list[str]:
     return ["--exposure", "--exposures"] if name == "exposures" else [f"--{name.replace('_', '-')}"]
+
+
+def as_typed(fields: Mapping[str, Any]) -> str:
+    """The flags for fields that hold one value or a list, quoted for a shell."""
+    typed = []
+    for name, value in fields.items():
+        values = value if isinstance(value, tuple) else (value,)
+        typed += [flags_of(name)[0], *(f"{each:.15g}" if isinstance(each, float) else str(each) for each in values)]
+    return shlex.join(typed)
 
 
 def _how_typed(name: str, annotation: Any) -> dict[str, Any]:

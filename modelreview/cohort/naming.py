@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from modelreview import words
 from modelreview.cohort.outcome import SOUNDS_CENSORED, time_unit
+from modelreview.cohort.outcome_kind import suggest_family
 from modelreview.decisions import Value
 from modelreview.plan import Plan
 from modelreview.tables import Table
@@ -34,6 +35,15 @@ class Naming:
     def people(self) -> str:
         """patients, or the author's own word, such as women."""
         return self.plan.participants or "patients"
+
+    @property
+    def followed(self) -> str:
+        """What a curve or a risk counts. A patient's intervals are joined, but their eyes or lesions are not."""
+        return "observations" if self._are_rows_parts else self.people
+
+    @property
+    def _are_rows_parts(self) -> bool:
+        return bool(self.plan.repeated) and not (self.plan.entry and self.plan.row_is != "visit")
 
     @property
     def cluster(self) -> str:
@@ -176,7 +186,16 @@ class Naming:
 
     def person_time_unit(self, total: float) -> tuple[float, str]:
         """What to divide times by in a study with this much follow-up, and what they then are."""
+        whose = "observation" if self._may_times_overlap else "person"
         if self.per_year and total >= 10 * self.per_year:
-            return self.per_year, "person-years"
+            return self.per_year, f"{whose}-years"
         unit = words.unit_of_time(self.time_unit or "")
-        return 1.0, f"person-{unit}" if unit else self.time_unit or "units of person-time"
+        return 1.0, f"{whose}-{unit}" if unit else self.time_unit or f"units of {whose}-time"
+
+    @property
+    def _may_times_overlap(self) -> bool:
+        """Two eyes are followed at once, whereas a patient's counts are of one period after another."""
+        plan = self.plan
+        if not (plan.time and self._are_rows_parts):
+            return False
+        return (plan.family or suggest_family(self.table, plan)[0]) in ("cox", "fine_gray")

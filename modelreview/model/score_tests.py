@@ -75,6 +75,8 @@ class Extension:
         """That these columns add nothing, with the fit's kind of errors."""
         fit, mix = self.fit, self._whitening(places)
         score = self._score[places] @ mix
+        if len(score) == fit.residual_df > 0 and _has_fixed_variance(fit):
+            return chi_square_test(float(score @ score), len(score))  # of homogeneity, in a table that they saturate
         if not 0 < len(score) < fit.residual_df or (fit.uses_sandwich and 0 < fit.cluster_count < FEWEST_CLUSTERS):
             return UNTESTABLE
         if fit.design.survey:
@@ -98,6 +100,12 @@ def added_tests(fit: Fit, blocks: Sequence[Block]) -> list[Test]:
     """For each block, the test that it adds nothing."""
     extension = Extension(fit, blocks)
     return list(map(extension.test, extension.spans))
+
+
+def _has_fixed_variance(fit: Fit) -> bool:
+    """Poisson or binomial, with the model's own errors."""
+    is_classical = fit.errors == "classical" and not fit.uses_sandwich
+    return "quasi" in fit.estimator.options and fit.design.outcome.can_be_overdispersed and is_classical
 
 
 def _model_test(fit: Fit, gain: float, df: int) -> Test:

@@ -23,6 +23,10 @@ class Variation(ABC):
     @abstractmethod
     def apply(self, model: Model) -> Model: ...
 
+    def includes(self, other: "Variation") -> bool:
+        """Whether it does all that the other does."""
+        return self == other
+
 
 @dataclass(frozen=True)
 class WithoutRows(Variation):
@@ -61,6 +65,9 @@ class Curved(Variation):
     def apply(self, model: Model) -> Model:
         curved = {name: v.curved() for name, v in model.design.variables.items() if name in self.names}
         return replace(model, design=model.design.recoded(curved))
+
+    def includes(self, other: Variation) -> bool:
+        return isinstance(other, Curved) and other.names <= self.names
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def _kind(view: View) -> tuple[str, str]:
         name = f"Residual ({measure})" if measure else "Residual"
         return name, "A residual is the observed value less the predicted one."
     if isinstance(outcome, Survival):
-        meaning = f"A martingale residual is near 1 for an unexpectedly early {event_name(view.answer)}, "
+        meaning = f"A martingale residual is near 1 where {event_name(view.answer)} came unexpectedly early, "
         return "Martingale residual", meaning + "and far below 0 for an unexpectedly long time without it."
     if isinstance(outcome, Ordinal):
         return "Standardised residual", "A residual is above 0 for a higher category than the model expects."

@@ -124,9 +124,11 @@ class _Label:
         # Real lists of centres lose numbers or run long; 1 to 10 without a gap is a rating.
         is_rating = self.density == 1 and len(self.counted) < 2 * MEASURED_VALUES
         is_heaped = counts[self.counted.values % 5 == 0].sum() > self.counted.rows / 2
+        is_dose = counts.max() > self.counted.rows / 2  # one usual amount, which alone makes the counts ragged
         # Centres differ in size by far more than Poisson counts would, whatever their numbers.
         is_ragged = np.mean(np.diff(counts) ** 2) / 2 > 3 * self.mean_rows * rows_per_patient
-        return bool(self.starts_like_a_list and self.density > 1 / 3 and is_ragged and not (is_rating or is_heaped))
+        is_amount = is_rating or is_heaped or is_dose
+        return bool(self.starts_like_a_list and self.density > 1 / 3 and is_ragged and not is_amount)
 
     def summary(self, kind: Literal["patient", "centre"]) -> Repeats:
         constant, most = tuple(cells.name for cells in self.constant), int(self.counted.counts.max())

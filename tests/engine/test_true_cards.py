@@ -203,3 +203,23 @@ def test_declaring_does_not_clear_the_refit_that_raised_the_alarm():
     table = text([sensitivity_grid(result)])
     assert "Yes, it changes the answer" in table and "no fault" not in table
     assert "[Report any correction or exclusion" in text(paper_blocks(result))
+
+
+def test_a_table_that_an_interaction_saturates_is_tested_for_homogeneity():
+    result = review(DOCTORS, RATES.but(row_is="group"))
+    assert found(result, "interaction").p == pytest.approx(0.024872, rel=1e-4)  # R: anova(test = "Rao")
+    card = found(result, "dispersion")
+    assert "an effect that differs between them looks just like this" in card.do
+    assert [remedy.fields for remedy in card.remedies] == [{"errors": "quasi"}]  # negative binomial changes nothing
+    assert found(review(DOCTORS, RATES.but(row_is="group", errors="quasi")), "interaction").level == "unchecked"
+
+
+def test_a_refit_that_holds_the_cure_of_an_alarm_is_not_said_to_show_no_fault():
+    rng = np.random.default_rng(4)
+    age, weight = rng.normal(60, 10, 800), rng.normal(75, 12, 800)
+    bend = ((age - 60) / 10) ** 2
+    treated = (bend + rng.normal(size=800) > 1).astype(int)
+    data = pd.DataFrame({"age": age, "weight": weight, "treated": treated, "y": bend + treated + rng.normal(size=800)})
+    result = review(data, Plan(outcome="y", exposures=["treated"], covariates=["age", "weight"]))
+    replies = {row[0]: row[-1] for row in sensitivity_grid(result).rows}
+    assert replies["Allowing a curve in every numeric covariate"] == "Yes, it changes the answer"

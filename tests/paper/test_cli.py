@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from rule_cases import person_time
 
 from modelreview import cli, saved
 from modelreview.examples import EXAMPLES
@@ -125,3 +126,18 @@ def test_notes_on_unused_columns_do_not_bury_the_verdict(tmp_path, capsys):
     cli.main(["check", str(path), "--outcome", "y", "--exposure", "x", "--family", "linear"])
     said = capsys.readouterr().out
     assert "'x'" in said and "'spare'" not in said and "1 note on how" in said
+
+
+def test_the_terminal_gives_the_flag_that_answers_a_query(tmp_path, capsys):
+    person_time()[0].rename(columns={"weeks": "weeks seen"}).to_csv(path := tmp_path / "visits.csv", index=False)
+    asked = ["check", str(path), *shlex.split("--outcome ftv --family poisson --exposure smoke --covariates age")]
+    cli.main(asked)
+    said = " ".join(capsys.readouterr().out.split())
+    assert "[Keep the next sentence only if weeks seen is a time or a population.]" in said
+    cli.main([*asked, *shlex.split(said.rpartition(", add ")[2])])
+    assert "may be the time at risk" not in capsys.readouterr().out
+
+
+def test_an_exposure_that_a_trial_did_not_assign(capsys):
+    cli.main(["check", BIRTHS, *MODEL, "--sampling", "trial", "--randomised", "smoke=no"])
+    assert "No check can see a confounder" in capsys.readouterr().out

@@ -108,3 +108,24 @@ def test_a_weight_of_zero_is_no_rule_of_eligibility():
     data = frame("birth_weight").assign(weight=lambda d: d.index % 10 * 1.5)
     written = paper(data, LOW.but(weights="weight", sampling="survey"))
     assert "19 for a weight or a size of zero" in written and "ineligible" not in written and ", unweighted)" in written
+
+
+def test_two_eyes_are_neither_two_patients_nor_twice_the_person_time():
+    rng = np.random.default_rng(2)
+    eyes = pd.DataFrame({"id": np.arange(100).repeat(2), "laser": [0, 1] * 100, "blind": rng.integers(2, size=200)})
+    eyes["months"] = rng.uniform(1, 60, 200).round(1)
+    plan = Plan(outcome="blind", time="months", exposures=["laser"], patient="id", cluster="id", row_is="visit")
+    written = paper(eyes, plan.but(units={"months": "months"}))
+    assert f"Follow-up totalled {eyes['months'].sum() / 12:.0f} observation-years" in written
+    assert "person-years" not in written and "200 patients" not in written
+    counts = plan.but(family="poisson", units={"months": "months"})
+    assert "person-years" in paper(eyes.assign(blind=rng.poisson(eyes["months"] / 10)), counts)
+
+
+@pytest.mark.parametrize(("correlation", "is_said"), [("random_intercept", True), ("exchangeable", False)])
+def test_only_a_mixed_model_learns_from_the_outcomes_that_were_observed(correlation, is_said):
+    data = frame("orthodont")
+    data["distance"] = data["distance"].mask(data.index % 8 == 3)
+    plan = Plan(outcome="distance", exposures=["Sex"], covariates=["age"], patient="Subject", cluster="Subject")
+    said = found(review(data, plan.but(row_is="visit", correlation=correlation)), "missing_rows").paper
+    assert ("and the outcomes that were observed, missingness" in said) == is_said

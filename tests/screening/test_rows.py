@@ -126,3 +126,9 @@ def test_days_of_the_month_are_no_patients_but_31_patients_are():
     assert repeating_ids(pd.DataFrame({"a": dates.month, "b": dates.day})) == []
     visits = pd.DataFrame({"a": np.repeat(np.arange(5, 10), 31), "b": np.tile(np.arange(1, 32), 5)})
     assert [found.column for found in repeating_ids(visits) if found.kind == "patient"] == ["b"]
+
+
+def test_units_transfused_are_no_centres():
+    patients = {1: 30, 2: 175, 3: 25, 4: 50, 5: 12, 6: 14, 7: 4, 8: 1, 9: 1, 10: 1, 11: 1, 13: 1, 19: 1}
+    units = np.random.default_rng(0).permutation(np.repeat(list(patients), list(patients.values())))
+    assert repeating_ids(pd.DataFrame({"units": units.astype(float)})) == []

@@ -87,6 +87,8 @@ def _trials(view: View) -> list[list[Trial]]:
     """For each comparison, every stress test."""
     review, answer = view.review, view.answer
     alarms = {r.variations for f in review.findings if f.is_fault or f.part_of for r in f.refits}
+    cures = [finding.resolved for finding in review.findings if finding.is_fault and finding.resolved]
+    alarms |= {r.variations for r in review.stress_tests for v in r.variations if any(map(v.includes, cures))}
     # An estimate for one part of the question scatters more than the whole, so its own test says whether it differs.
     parts_alike = {r.variations for f in review.findings if f.level is Level.CLEAR for r in f.refits if r.is_of_a_part}
     found: list[list[Trial]] = [[] for _ in answer.estimates]

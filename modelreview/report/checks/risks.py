@@ -129,8 +129,7 @@ def _population(view: View) -> str:
         return POPULATION[view.plan.adjustment]
     if view.plan.is_survey:
         return "the population that the survey represents"
-    are_visits = view.plan.repeated and not view.plan.entry
-    return f"the {'observations' if are_visits else view.naming.people} analysed"
+    return f"the {view.naming.followed} analysed"
 
 
 def _is_observed(view: View) -> bool:

@@ -42,7 +42,7 @@ def _grid(view: View, survival: FollowUp) -> Grid:
     groups, plan = _curves(view, survival), view.plan
     lines = (groups if len(groups) > 1 else {}) | {EVERYONE: curve_of(_outcome(survival))}
     curves = lines.values()
-    columns = {"Group": list(lines), "Patients": [f"{len(curve.time):,}" for curve in curves]}
+    columns = {"Group": list(lines), words.capital(view.naming.followed): [f"{len(curve.time):,}" for curve in curves]}
     columns["Events"] = [f"{int(curve.event.sum()):,}" for curve in curves]
     notes = ["Median follow-up is by the reverse Kaplan-Meier method."]
     if plan.competing:
@@ -157,7 +157,7 @@ def _adjustment(view: View) -> str:
 
 def _shows(view: View, survival: FollowUp) -> str:
     rivals = f", and {survival.competing:,} a competing event" if view.plan.competing else ""
-    counts = f"Of {survival.patients.size:,} {view.naming.people}, {survival.events:,} had the event{rivals}."
+    counts = f"Of {survival.patients.size:,} {view.naming.followed}, {survival.events:,} had the event{rivals}."
     if _has_few(view, survival):
         counts = ""
     if (variable := _split_by(view, survival)) and (imputed := int(survival.patients.is_imputed(variable.name).sum())):

@@ -165,8 +165,10 @@ def _group(view: View, name: str, at: float) -> str:
 
 def _arm(view: View, variable: Variable, at: float) -> str:
     """To follow "295 in", where "patients with trt = 2" would not."""
-    is_code = view.naming.is_code(variable.name, variable.level(at))
-    return f"the group with {variable.phrase} = {variable.show(at)}" if is_code else _group(view, variable.name, at)
+    if not view.naming.is_code(variable.name, variable.level(at)):
+        return _group(view, variable.name, at)
+    noun = "arm" if "group" in variable.phrase.casefold() else "group"
+    return f"the {noun} with {variable.phrase} = {variable.show(at)}"
 
 
 def joint_tests(review: Review) -> Iterator[str]:

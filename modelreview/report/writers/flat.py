@@ -30,7 +30,9 @@ def flatten(blocks: Iterable[Block]) -> Iterator[Flat]:
             yield from flatten(block.build())
         elif isinstance(block, Card):
             yield Heading(f"{block.finding.status}: {block.finding.title}", 3)
-            yield Bullets(tuple(f"{words.stopped(lead)} {text}" for lead, text in block.parts.items()))
+            explained = words.listing(f"“{title}”" for title in block.finding.explains)
+            parts = block.parts | ({"What else this explains": f"{explained}."} if explained else {})
+            yield Bullets(tuple(f"{words.stopped(lead)} {text}" for lead, text in parts.items()))
         else:
             yield block
 
