@@ -295,6 +295,17 @@ class Plan(Frozen):
         return bool(self.withdrawn) or any(made_later) or any(each.seen for each in self.secondary)
 
     @property
+    def changed_question(self) -> str:
+        """Of `current()`: the outcome, the exposure or both, if another than when results were first seen."""
+        changes = [d for d in self.decisions if isinstance(d, Change) and d.is_applied and not d.follows]
+        first = {name: value for change in reversed(changes) for name, value in change.before.items()}
+        is_new = {
+            "outcome": first.get("outcome", self.outcome) != self.outcome,
+            "exposure": not set(self.exposures) <= set(first.get("exposures", self.exposures)),
+        }
+        return " and the ".join(part for part, is_so in is_new.items() if is_so)
+
+    @property
     def selected_by_results(self) -> bool:
         return self.selection in ("stepwise", "univariable")
 

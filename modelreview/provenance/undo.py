@@ -14,13 +14,39 @@ RESTED_ON_IT = "It rested on a decision that was undone"
 
 def undo(table: Table, plan: Plan, decision: Decision, reason: str | None = None) -> Plan:
     """Give a reason, which may be empty, once results have been seen."""
+    if decision.revoked is not None:
+        return _restored(table, plan, decision)
     for later in reversed(resting_on(table, plan, decision)):
         plan = plan.undoing(later, None if reason is None else RESTED_ON_IT)
     return plan.undoing(decision, reason)
 
 
+def _restored(table: Table, plan: Plan, decision: Decision) -> Plan:
+    """With the parts of the first plan that were undone for its sake: later decisions, and columns of the model."""
+    whole, back = plan.undoing(decision), decision.but(revoked=None)
+    for later in plan.decisions[plan.decisions.index(decision) + 1 :]:
+        if later.revoked == RESTED_ON_IT:
+            tried = whole.undoing(later)
+            whole = tried if later.but(revoked=None) in resting_on(table, tried, back) else whole
+        elif isinstance(later, Change) and later.reason == RESTED_ON_IT:
+            tried = whole.undoing(later)
+            is_freed = _can_be_fitted(table, tried) and not _can_be_fitted(table, plan.undoing(later))
+            whole = tried if is_freed else whole
+    return whole
+
+
+def _can_be_fitted(table: Table, plan: Plan) -> bool:
+    try:
+        estimator_of(select(table, plan))
+    except ReviewError:
+        return False
+    return True
+
+
 def resting_on(table: Table, plan: Plan, decision: Decision) -> list[Decision]:
     """The later decisions that would be refused without it, or would mean something else."""
+    if decision.revoked is not None:
+        return []
     place = len(plan.decisions) - plan.decisions[::-1].index(decision)
     kept = list(plan.but(decisions=plan.decisions[:place]).undoing(decision).decisions)
     resting: list[Decision] = []

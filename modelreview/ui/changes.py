@@ -9,7 +9,7 @@ from modelreview import words
 from modelreview.cohort import is_categorical, select
 from modelreview.cohort.naming import Naming
 from modelreview.cohort.outcome import event_level
-from modelreview.decisions import Reshaping
+from modelreview.decisions import Reshaping, VisitsToRows
 from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES
 from modelreview.model.horizons import moment
@@ -23,6 +23,8 @@ from modelreview.worksheet import Worksheet
 PURPOSES = {"effect": "estimating an effect", "prediction": "prediction", "exploration": "exploration"}
 OF_THE_QUESTION = {"purpose", "outcome", "time", "exposures", "covariates"}
 ASKED_AGAIN = (*OF_THE_OUTCOME, "measured_later", "exposure_varies")
+ANOTHER_COLUMN = "Put another column in its place in step 2, and then undo this."
+ONE_VISIT = "To analyse a single visit, keep this layout and choose “Keep one row for each patient” in step 1."
 CURVES = {None: "a straight line", "spline": "a spline", "quadratic": "a quadratic curve", "log": "a log scale"}
 CHOICES: dict[str, dict[str | None, str]] = {
     "correlation": {
@@ -153,10 +155,11 @@ def without_columns(plan: Plan, lost: Collection[str], table: Table) -> Plan:
     now, labels = plan.current(), {name: table.column(name).label for name in lost if name in table.columns}
     essential = (*(getattr(now, role) for role in SOLE_ROLES), *now.exposures)
     if needed := [labels.get(name, name) for name in essential if name in lost]:
-        raise ReviewError(
-            f"The model uses {words.listing(needed)}, and you have seen its results. Put another column in its "
-            "place in step 2, and then undo this."
+        is_stacked = any(
+            isinstance(d, VisitsToRows) and now.outcome in d.makes for d in plan.decisions + plan.withdrawn
         )
+        way = ONE_VISIT if is_stacked and now.outcome in lost else ANOTHER_COLUMN
+        raise ReviewError(f"The model uses {words.listing(needed)}, and you have seen its results. {way}")
     old = drafts.draft_of(plan)
     changed = {name: value for name, value in drafts.without(old, lost).items() if value != old[name]}
     plan = plan.describing({name: changed.pop(name) for name in drafts.DESCRIPTIONS if name in changed})
@@ -180,6 +183,7 @@ def _summary_of_layout(old: Draft, new: Draft, moved: Mapping[str, str]) -> str:
     """As `summary`, for the change that a reshaping calls for."""
     said = [f"used {name} in place of {source}" for source, name in moved.items() if source in drafts.in_model(old)]
     said += [f"adjusted for {name}" for name in new["covariates"] if name not in (*old["covariates"], *moved.values())]
+    said += [f"took {name} out of the model" for name in old["covariates"] if name not in (*new["covariates"], *moved)]
     if new["cluster"] != old["cluster"]:
         said.append(f"allowed for clustering by {new['cluster']}" if new["cluster"] else "removed the clustering")
     return f"then {words.listing(said, len(said))}" if said else f"then counted each row as one {new['row_is']}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from modelreview.cohort import select
 from modelreview.cohort.outcome_kind import suggest_family
-from modelreview.decisions import Decision, Reshaping, VisitsToRows
+from modelreview.decisions import Decision, OneRowEach, Reshaping, VisitsToRows
 from modelreview.errors import ReviewError, UnusedEvent
 from modelreview.estimators import estimator_of
 from modelreview.estimators.clustering import BEST, suited_correlation
@@ -97,8 +97,10 @@ def following(draft: Draft, decision: Reshaping, sheet: Worksheet) -> Draft:
 
 
 def with_visits(draft: Draft, made: Iterable[Reshaping]) -> Draft:
-    """After a baseline, several visits enter the model as categories, as they do when the file has a row for each."""
+    """Several visits after a baseline enter the model as categories, and a single one leaves it."""
     for decision in made:
+        if isinstance(decision, OneRowEach) and decision.keep == "visit":
+            draft = draft | {"covariates": tuple(name for name in draft["covariates"] if name != decision.column)}
         if isinstance(decision, VisitsToRows) and decision.baseline:
             visits, measurements = decision.followed
             if len(visits) > 1 and draft["outcome"] in (None, *measurements):

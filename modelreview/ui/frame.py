@@ -149,7 +149,8 @@ def _bottom_bar(work: "Work", step: Step, furthest: Step) -> None:
         if step == furthest == QUESTION:
             st.html(text.tag("span", escape(_unanswered(work)), "hint"), width="content")
         elif work.unrecorded:
-            _link("Your change needs a reason", MODEL, "explain", "tertiary")
+            is_free = work.unrecorded == work.restated
+            _link("Record your change" if is_free else "Your change needs a reason", MODEL, "explain", "tertiary")
         elif step.number < ADVICE.number - 1 and furthest != QUESTION and _may_skip(work, step):
             _link("Skip to the verdict", ADVICE, "skip", "tertiary")
         if step != STEPS[-1]:

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from modelreview import secondary
+from modelreview.cohort import select
+from modelreview.decisions.change import RESTATES
 from modelreview.errors import ReviewError
 from modelreview.plan import Plan
 from modelreview.tables import Table
+from modelreview.ui import changes
 from modelreview.ui import draft as drafts
 
 DESCRIPTIONS = ("selection", "candidates", "measured_later", "exposure_varies", "first_visit_is_baseline")
@@ -45,6 +48,25 @@ def passed_back(table: Table, before: Plan, plan: Plan, whole: Plan) -> Plan:
         return whole
     following = {name: new[name] for name in DESCRIPTIONS if new[name] != old[name] == own[name]}
     return passed_on(table, whole, whole.describing(following)) if following else whole
+
+
+def with_references(table: Table, before: Plan, whole: Plan) -> Plan:
+    """Another reference group in the primary turns the same comparison round in the others, as one table has all."""
+    old, new = before.current().reference, whole.current().reference
+    turned = {name for name, _ in old.items() ^ new.items() if name in whole.current().exposures}
+    for place, each in secondary.reported(whole) if turned else ():
+        plan = secondary.plan_at(whole, place)
+        own = plan.current()
+        alike = {name for name in turned if name in own.exposures and own.reference.get(name) == old.get(name)}
+        reference = {n: v for n, v in own.reference.items() if n not in alike} | {n: new[n] for n in alike & new.keys()}
+        wanted = own.but(reference=reference)
+        if not (alike and changes.restates(own, wanted)):
+            continue
+        if each.seen:
+            summary = changes.summary(select(table, plan).table, own, wanted)
+            wanted = plan.changing(summary, {"reference": reference}, RESTATES)
+        whole = secondary.holding(whole, place, wanted)
+    return whole
 
 
 def following_layout(whole: Plan, open_place: int, follow: Callable[[Plan, bool], Plan]) -> Plan:

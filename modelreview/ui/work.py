@@ -136,6 +136,7 @@ class Work:
             self.primary = study_answers.passed_back(self.table, before, self.plan, self.primary)
         elif before:
             self.plan = study_answers.passed_on(self.table, before, self.plan)
+            self.plan = study_answers.with_references(self.table, before, self.plan)
 
     def answer_for(self, field: str, name: str, value: object) -> None:
         """One column's entry in a field such as `labels`. None removes it."""
@@ -154,13 +155,17 @@ class Work:
         self.seen |= plan.shows_results_were_seen
         self.answer()
 
+    def _adopt_changed(self, plan: Plan) -> None:
+        assert self.table and self.plan
+        self.adopt(plan if self.primary else study_answers.with_references(self.table, self.plan, plan))
+
     def decide(self, plan: Plan) -> None:
         """Take this plan, which differs only in its decisions."""
         assert self.table and self.plan
         self._require_others_stand(plan)
         if drafts.draft_of(plan) != drafts.draft_of(self.plan):
             pending = self.progress.unrecorded
-            self.adopt(plan)
+            self._adopt_changed(plan)
             self.answer(**pending)
         else:
             select(self.table, plan)
@@ -317,7 +322,7 @@ class Work:
             if part:
                 summary = changes.summary(self.edited, plan.current(), plan.current().but(**part))
                 plan = plan.changing(summary, part, why)
-        self.adopt(plan)
+        self._adopt_changed(plan)
 
     @property
     def restated(self) -> drafts.Draft:

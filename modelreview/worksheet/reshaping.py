@@ -150,7 +150,7 @@ def baseline_visit(
     cells = pd.Series(sheet.table.frame[measurement].array.take(donors - 1, allow_fill=True), sheet.table.frame.index)
     sheet.add(replace(column, name=name, label=f"Baseline {column.phrase}", unreadable=unreadable, merged={}), cells)
     sheet.origins = sheet.origins.after(Copied(name, measurement, donors))
-    sheet.leave_out(first, "baseline", "the baseline visit, whose value is adjusted for")
+    sheet.leave_out(first, "baseline", "the baseline visit, which is no outcome")
     sheet.touched = 0  # it means the same whichever rows are left
 
     r, python = "; eligible <- eligible & !at_baseline", "; eligible &= ~at_baseline"

@@ -7,7 +7,7 @@ from rule_cases import CASES
 from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
 from shown import text
 
-from modelreview import Plan, review
+from modelreview import Plan, review, secondary
 from modelreview.checks.influence import Influence
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
@@ -129,3 +129,14 @@ def test_only_a_mixed_model_learns_from_the_outcomes_that_were_observed(correlat
     plan = Plan(outcome="distance", exposures=["Sex"], covariates=["age"], patient="Subject", cluster="Subject")
     said = found(review(data, plan.but(row_is="visit", correlation=correlation)), "missing_rows").paper
     assert ("and the outcomes that were observed, missingness" in said) == is_said
+
+
+def test_an_outcome_that_was_switched_is_neither_confirmatory_nor_planned():
+    plan = secondary.adding(TRIAL.but(subgroups=["ui"], planned_subgroups=["ui"]), "Low", outcome="low", planned=True)
+    claims = ["only the primary analysis is confirmatory", "as planned in the protocol."]
+    switched = plan.changing("changed the outcome to lwt", {"outcome": "lwt"}, "A reviewer asked for it")
+    back = switched.changing("changed the outcome to bwt", {"outcome": "bwt"}, "A reviewer asked for it")
+    for each, is_as_planned in ((plan, True), (switched, False), (back, True)):
+        written = paper(frame("birth_weight"), each)
+        assert [claim in written for claim in claims] == [is_as_planned] * 2
+        assert ("The outcome had been changed after results were seen." in written) != is_as_planned

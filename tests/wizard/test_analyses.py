@@ -1,10 +1,12 @@
 """Adding, changing and removing a further analysis in the wizard."""
 
+import pytest
 from clustered_studies import pressure_trial
 from shared_studies import frame
 from wizard.screen import Screen, births
 
-from modelreview import saved, secondary
+from modelreview import review, saved, secondary
+from modelreview.provenance.undo import undo
 from modelreview.ui.steps import ADVICE, DATA_CHECK, MODEL, PAPER, QUESTION, STUDY
 
 
@@ -90,3 +92,23 @@ def test_propensity_weights_are_added_by_name_and_named_beside_their_result():
     assert [screen.work.whole.adjustment, secondary.plan_at(screen.work.whole, 1).adjustment] == ["regression", "ipw"]
     assert "ui, by inverse probability weighting" in screen.go_to(ADVICE).text
     assert "In the analysis with inverse probability weighting" in screen.go_to(PAPER).text
+
+
+@pytest.mark.parametrize("seen", [False, True])
+def test_another_reference_group_turns_every_analysis_round(seen):
+    screen = adding(births(), "Another outcome").set("selectbox", "Outcome", "low").choose("Analysis", "Primary")
+    work = screen.work
+
+    def comparisons():
+        done = review(work.table, work.whole)
+        return {each.fit.contrasts[0].comparison for each in (done, done.secondary[0].review)}
+
+    first = comparisons()
+    (screen.go_to(ADVICE) if seen else screen).go_to(QUESTION).choose("which group", "1")
+    if seen:
+        assert "needs a reason" not in screen.text
+        screen.click("Record the change")
+    assert len(comparisons()) == 1 and comparisons() != first
+    if seen:
+        work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
+        assert comparisons() == first

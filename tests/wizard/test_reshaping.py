@@ -4,7 +4,8 @@ import pytest
 from layouts import CARRY, STACK, long, on_first_rows, wide
 from wizard.screen import Screen, births
 
-from modelreview import Plan, read, review, secondary
+from modelreview import Plan, ReviewError, read, review, secondary
+from modelreview.decisions import Derive, OneRowEach
 from modelreview.provenance import undo
 from modelreview.ui import steps
 from modelreview.ui.work import Work
@@ -94,3 +95,38 @@ def test_the_visits_after_a_baseline_enter_the_model(seen):
     if not seen:
         work.redecide(())
         assert work.draft["covariates"] == ("sbp_1",)
+
+
+BY_VISIT = Plan(outcome="sbp", exposures=["arm"], covariates=["visit"], categorical=["visit"], family="linear").but(
+    interactions=[("arm", "visit")], patient="id", cluster="id", row_is="visit", decisions=[STACK]
+)
+
+
+@pytest.mark.parametrize("seen", [False, True])
+def test_the_only_visit_that_is_kept_leaves_the_model(seen):
+    work = Work(table=read(wide()))
+    work.adopt(BY_VISIT)
+    if seen:
+        work.see_results()
+    work.reshape(OneRowEach(patient="id", keep="visit", column="visit", value=3, reason="It follows the protocol"))
+    plan = work.plan.current()
+    assert (plan.covariates, plan.interactions) == ((), ())
+    assert not seen or "took visit out of the model" in work.plan.decisions[-1].summary
+
+
+def test_a_layout_that_the_outcome_needs_points_to_the_way_to_one_visit():
+    work = Work(table=read(wide()))
+    work.adopt(BY_VISIT)
+    work.see_results()
+    with pytest.raises(ReviewError, match="choose “Keep one row for each patient” in step 1"):
+        work.withdraw(undo.undo(work.table, work.plan, STACK, "It was made by mistake"))
+
+
+def test_restoring_a_column_restores_the_decisions_that_went_with_it_and_no_others():
+    made = [Derive(name=name, formula="[age] * 2") for name in ("a", "b")]
+    made += [Derive(name=f"{name} again", formula=f"[{name}] * 2") for name in ("a", "b")]
+    table, plan = read(wide()), Plan(outcome="sbp_3", exposures=["arm"], decisions=made)
+    for decision in made[:2]:
+        plan = undo.undo(table, plan, decision, "It was made by mistake")
+    plan = undo.undo(table, plan, plan.decisions[0], "")
+    assert [decision.name for decision in plan.decisions if decision.is_applied] == ["a", "a again"]

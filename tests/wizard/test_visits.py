@@ -4,10 +4,13 @@ import pytest
 from clustered_studies import MIXED, hospital_trial, pressure_trial
 from layouts import STACK, wide
 from shared_studies import found
+from shown import text
 from wizard.screen import Screen
 
 from modelreview import review, secondary
 from modelreview.checks.visits import ByVisit
+from modelreview.provenance.undo import undo
+from modelreview.report.paper import paper_blocks
 from modelreview.structure import Structure
 from modelreview.ui import steps
 
@@ -99,3 +102,25 @@ def test_a_baseline_that_kept_its_column_is_not_asked_for_again():
     for is_kept in (True, False):
         plan = MIXED.but(decisions=[STACK.but(baseline=is_kept)])
         assert (review(wide(), plan).evidence.get(Structure).visits.first_row is None) == is_kept
+
+
+def test_a_baseline_leaves_the_answer_on_later_measurements_standing():
+    screen = described(pressure_trial()).choose("Was any predictor", "No").choose("Was the first visit", "Yes")
+    assert screen.work.plan.measured_later == ()
+
+
+def test_restoring_a_baseline_adjusts_for_it_again():
+    work = with_baseline().go_to(steps.ADVICE).work
+    first = work.plan
+    work.withdraw(undo(work.table, work.plan, work.plan.decisions[0], "It was made by mistake"))
+    assert "baseline sbp" not in work.plan.current().covariates
+    work.withdraw(undo(work.table, work.plan, work.plan.decisions[0], ""))
+    assert work.plan.but(withdrawn=()) == first
+
+
+def test_a_baseline_that_left_the_model_is_not_said_to_be_adjusted_for():
+    work = with_baseline().work
+    work.answer(covariates=("age", "week"))
+    sentences = text(paper_blocks(work.analysis.review)).split(". ")
+    assert [said for said in sentences if "baseline visit" in said]
+    assert not [said for said in sentences if "baseline visit" in said and "adjusted" in said]

@@ -161,7 +161,9 @@ def _supplement(view: View, subgroups: Subgroups) -> Iterator[Block]:
 
 def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
     what = "effect" if view.answer.compares_randomised_arms else "association"
-    for planned, when in {True: "as planned in the protocol", False: "which was not planned"}.items():
+    changed = view.plan.changed_question
+    query = f" [confirm that, since the {changed} changed]" if changed else ""
+    for planned, when in {True: f"as planned in the protocol{query}", False: "which was not planned"}.items():
         if names := [view.answer.label(each.column) for each in subgroups.divisions if each.planned == planned]:
             yield f"We estimated the {what} within subgroups of {words.listing(names, len(names))}, {when}."
     tested = sum(math.isfinite(each.interaction_p) for each in subgroups.divisions)

@@ -58,7 +58,7 @@ def why_left_out(cohort: Cohort, row: int) -> str:
     if cohort.excluded[row - 1]:
         return "you excluded it"
     if any(step.kind == "baseline" and step.lost[row - 1] for step in cohort.flow):
-        return "it is a baseline visit, whose value is adjusted for"
+        return "it is a baseline visit, which is no outcome"
     if any(step.kind == "repeat" for step in cohort.flow):
         return "it is not an eligible patient's one chosen row"
     return "it does not meet the conditions for eligibility"

@@ -79,12 +79,16 @@ class OtherAnalyses:
         for each in self.fitted:
             differing = [sentence for sentence in _method_sentences(each.review) if sentence not in shared]
             tried = undone(each.review.cohort, public=True, shared_too=False)
-            own.append([f"{each.name} {WHEN[each.planned]}.", *differing, *tried, *self._not_used(each.review)])
+            when = WHEN[None if each.planned and each.review.cohort.plan.changed_question else each.planned]
+            own.append([f"{each.name} {when}.", *differing, *tried, *self._not_used(each.review)])
         if self.fitted:
             ran = words.count(len(self.fitted), "secondary analysis", "secondary analyses")
+            standing = ", so only the primary analysis is confirmatory"
+            if changed := self.primary.cohort.plan.changed_question:
+                standing = f" [say which analysis, if any, is confirmatory, since the {changed} changed]"
             opening += [
                 f"{ran} used the same methods, except as follows.",
-                "We made no correction for multiple comparisons, so only the primary analysis is confirmatory.",
+                f"We made no correction for multiple comparisons{standing}.",
             ]
         if removed := len(self.primary.plan.secondary) - len(self.primary.secondary):
             run = words.count(removed, "further analysis was", "further analyses were")

@@ -31,7 +31,7 @@ LEFT_OUT = {
     "unobserved": "for having no time at risk",
     "excluded": "after a check of the source record",
     "repeat": "so as to keep one observation for each",
-    "baseline": "as baseline visits, which were adjusted for",
+    "baseline": "as baseline visits",
     "missing": "for missing values",
 }
 
@@ -62,6 +62,8 @@ def abstract(view: View, external: External | None) -> list[str]:
         if any(view.plan.transforms.get(name) in ("spline", "quadratic") for name in review.answer.exposures):
             said.append("That compares two points on a curve, which no one number describes.")
             said += joint_tests(review)
+    if changed := view.plan.changed_question:
+        said.append(f"The {changed} had been changed after results were seen.")
     return paragraphs(said)
 
 

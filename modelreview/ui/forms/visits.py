@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from modelreview.advice.finding import Remedy
 from modelreview.advice.visits import as_baseline, at_each_visit, own_baseline
 from modelreview.checks.subgroups import MOST_GROUPS
 from modelreview.decisions import BaselineVisit
@@ -61,7 +62,12 @@ def _baseline(work: Work) -> BaselineVisit | None:
 def _take_baseline(work: Work, visits: Visits) -> None:
     remedy = as_baseline(work.analysis.cohort, visits)
     work.redecide((*work.decisions, *filter(None, [remedy.makes])))
-    work.answer(**remedy.fields)
+    _adjust(work, remedy)
+
+
+def _adjust(work: Work, remedy: Remedy) -> None:
+    """Neither a baseline nor a visit's number is measured later, so that answer stands."""
+    work.answer(**remedy.fields, measured_later=work.draft["measured_later"])
 
 
 @contextmanager
@@ -94,7 +100,7 @@ def _add_own_baseline(work: Work) -> None:
     with suppress(ReviewError):  # step 2 says why
         if (remedy := own_baseline(work.analysis.cohort)) and remedy.makes:
             work.decide(work.plan.deciding(remedy.makes))
-            work.answer(**remedy.fields)
+            _adjust(work, remedy)
 
 
 def _ask_baseline(work: Work, visits: Visits | None, made: BaselineVisit | None) -> None:
