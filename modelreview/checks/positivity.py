@@ -151,14 +151,15 @@ def measure(fit: Fit) -> Positivity | None:
 
 
 def _unshared_ends(design: Design, exposed: Floats) -> Iterator[UnsharedEnd]:
-    groups = exposed == 0, exposed == 1
+    groups = np.flatnonzero(exposed == 0), np.flatnonzero(exposed == 1)
     numbers = (term.name for term in design.covariate_terms if not term.names[1:] and term.variables[0].is_continuous)
     for name in numbers:
         values = design.values[name]
         for rows in groups:
-            low, high = values[rows].min(), values[rows].max()
+            own = values.take(rows)
+            low, high = own.min(), own.max()
             for is_low, limit, beyond in ((True, low, values < low), (False, high, values > high)):
-                if (share := beyond.mean()) >= UNSHARED and (1 - share) ** rows.sum() < BY_CHANCE:
+                if (share := np.count_nonzero(beyond) / len(values)) >= UNSHARED and (1 - share) ** len(rows) < BY_CHANCE:
                     yield UnsharedEnd(name, is_low, float(limit), beyond)
 
 

@@ -55,7 +55,7 @@ def orthogonalise(design: Design, intercept: bool) -> Basis:
         nothing = np.zeros((0, first))
         return Basis(matrix, nothing, nothing.T, np.zeros(0), np.zeros(0), np.zeros(0, dtype=bool), np.zeros((0, 0)))
     body = matrix[:, first:]
-    means = body.mean(axis=0)
+    means = np.ones(size) @ body / size
     body -= means
     if design.outcome.risk_strata is not None:
         _centre_within(body, design.outcome.risk_strata)

@@ -13,8 +13,10 @@ def parts(size: int) -> list[slice]:
 
 def weighted_gram(columns: Floats, weight: Floats) -> Floats:
     """X'WX (k, k)."""
-    total = np.zeros((columns.shape[1],) * 2)
+    if (weight == 1).all():
+        return columns.T @ columns
     root = np.sqrt(np.maximum(weight, 0))
+    total = np.zeros((columns.shape[1],) * 2)
     for rows in parts(len(columns)):
         block = columns[rows] * root[rows, None]
         total += block.T @ block

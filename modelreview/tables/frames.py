@@ -58,7 +58,7 @@ def raw_column(header: str, series: pd.Series | pd.Index, place: int) -> RawColu
 def _are_single(numbers: Floats) -> bool:
     """Whether they have ever been stored in 32 bits, as 6.1 was to become 6.0999999. Halves and quarters are exact."""
     numbers = numbers[np.abs(numbers) < np.finfo(np.float32).max]
-    return bool((numbers.astype(np.float32) == numbers).all() and (numbers * 16 % 1).any())
+    return bool((numbers.astype(np.float32) == numbers).all() and (np.rint(numbers * 16) != numbers * 16).any())
 
 
 def _header(name: object) -> str:
