@@ -159,7 +159,8 @@ def _unshared_ends(design: Design, exposed: Floats) -> Iterator[UnsharedEnd]:
             own = values.take(rows)
             low, high = own.min(), own.max()
             for is_low, limit, beyond in ((True, low, values < low), (False, high, values > high)):
-                if (share := np.count_nonzero(beyond) / len(values)) >= UNSHARED and (1 - share) ** len(rows) < BY_CHANCE:
+                share = np.count_nonzero(beyond) / len(values)
+                if share >= UNSHARED and (1 - share) ** len(rows) < BY_CHANCE:
                     yield UnsharedEnd(name, is_low, float(limit), beyond)
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 ID_LIKE_LEVELS = 20  # with more levels than this, and few rows in each, a category is a list of names
 ID_LIKE_ROWS_PER_LEVEL = 3
+MOST_DOSES = 8  # the arms of a dose-ranging trial
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ class Design(Frame):
 
     @property
     def compares_randomised_arms(self) -> bool:
-        """A number may be a randomised dose, or may not, so nothing is excused on that ground."""
+        """Arms are groups, or a few doses. A number with many values was more likely measured than assigned."""
         plan = self.cohort.plan
-        are_arms = all(self.variables[name].groups for name in plan.exposures if name in self.variables)
+        exposures = (self.variables[name] for name in plan.exposures if name in self.variables)
+        are_arms = all(each.groups or (each.spread and each.spread.distinct <= MOST_DOSES) for each in exposures)
         return plan.may_be_randomised and are_arms
 
     def adjusted_by(self, target: Adjustment) -> "Design":

@@ -140,3 +140,16 @@ def test_an_outcome_that_was_switched_is_neither_confirmatory_nor_planned():
         written = paper(frame("birth_weight"), each)
         assert [claim in written for claim in claims] == [is_as_planned] * 2
         assert ("The outcome had been changed after results were seen." in written) != is_as_planned
+
+
+@pytest.mark.parametrize("fields", [{"outcome": "bwt"}, {"outcome": "low"}, {"outcome": "low", "time": "lwt"}])
+def test_a_few_doses_that_a_trial_assigned_are_its_arms(fields):
+    data = frame("birth_weight").assign(dose=lambda d: np.resize([0, 2.5, 5, 10, 20], len(d)))
+    written = paper(data, Plan(exposures=["dose"], covariates=["age"], sampling="trial", **fields))
+    assert "CONSORT 2025 items" in written and "confounding" not in written and "E-value" not in written
+    assert written.count("Treat it as categories to get each group's figures") == 2
+
+
+def test_a_further_analysis_is_not_said_to_share_the_subgroups():
+    plan = secondary.adding(TRIAL.but(subgroups=["ui"]), "Low", outcome="low")
+    assert "It did not use the subgroups." in paper(frame("birth_weight"), plan)

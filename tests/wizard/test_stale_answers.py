@@ -203,7 +203,7 @@ def test_an_analysis_cannot_be_sampled_otherwise():
 
 
 def test_the_wizard_asks_a_further_analysis_whether_the_trial_assigned_its_exposure():
-    screen = adding(opened(frame("birthwt"), TRIAL), "Another adjustment").set("selectbox", "Exposure", "ui")
+    screen = adding(opened(frame("birthwt"), TRIAL), "Another exposure").set("selectbox", "Exposure", "ui")
     assert assigned(screen.work.whole) == [True, None]
     screen.go_to(STUDY).choose("Did the trial assign ui", "No")
     assert assigned(screen.work.whole) == [True, False]

@@ -34,6 +34,7 @@ OPTIONAL = {
     "adjustment": "propensity weights",
     "weights": "the sampling weights",
     "cluster": "the clusters",
+    "subgroups": "the subgroups",
     "strata": "the strata",
     "competing": "competing events",
     "penalty": "a penalty",

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from modelreview.report.blocks import Grid
-from modelreview.report.paper.checklist import AUTHOR, COVERED, ChecklistItem, baseline, checklist, either, estimate
+from modelreview.report.paper.checklist import (
+    AUTHOR,
+    COVERED,
+    ChecklistItem,
+    Status,
+    baseline,
+    checklist,
+    either,
+    estimate,
+)
 from modelreview.report.paper.checklist import further_analyses as further
 from modelreview.report.paper.flow import is_by_arm
 from modelreview.report.paper.strobe import has_absolute_effect
@@ -13,6 +22,7 @@ NOTE = (
     "Numbered as in CONSORT 2025 (Hopewell et al., PLoS Med 2025;22:e1004587), and paraphrased. The other items "
     "concern the trial's design, conduct and interpretation. Submit the official checklist."
 )
+BY_DOSE: Status = AUTHOR, "The dose was analysed as a number. Treat it as categories to get each group's figures."
 
 
 def consort_grid(view: View) -> Grid:
@@ -48,9 +58,11 @@ def _items(view: View) -> Iterator[ChecklistItem]:
     )
     losses = f"{cited['flow']} gives those within the data set. Add the reasons, and any who are not in it."
     yield ChecklistItem("22b", "Losses and exclusions after randomisation", (AUTHOR, losses))
-    yield ChecklistItem("25", "Baseline characteristics by group", baseline(view))
+    is_a_dose = not view.design.exposure.groups
+    yield ChecklistItem("25", "Baseline characteristics by group", BY_DOSE if is_a_dose else baseline(view))
     is_whole = has_absolute_effect(view) or view.design.outcome.event is None or plan.time
     result = either(is_whole, f"{cited['estimates']}, for this outcome", "Add the absolute effect, with its interval.")
+    result = BY_DOSE if is_a_dose else result
     yield ChecklistItem("26", "Numbers, results and effect by group", estimate(view, result), is_the_estimate=True)
     yield ChecklistItem("27", "Harms in each group", (AUTHOR, "Analyse them as further outcomes."))
     yield ChecklistItem("28", "Ancillary analyses", further(view), ["interaction"])

@@ -18,6 +18,7 @@ TITLE = "Subgroups and further analyses"
 KINDS = {
     "adjustment": ("Another adjustment set", "As in “Model 1, 2, 3”", "Model"),
     "outcome": ("Another outcome", "Such as a secondary endpoint", "Secondary outcome"),
+    "exposure": ("Another exposure", "Such as a second risk factor", "Secondary exposure"),
     "population": ("Fewer patients", "Such as per protocol", "Population"),
     "weights": ("Propensity weights", "As reviewers often ask", "Weighted analysis"),
 }
@@ -47,7 +48,7 @@ def guide(work: Work) -> None:
     if work.is_being_set_up:
         text.callout(
             f"You are setting up “{secondary.names(work.whole)[work.place]}”",
-            "It began as a copy of the primary analysis. Change its outcome or its adjustment in step 2, or its "
+            "It began as a copy of the primary analysis. Change its outcome, exposure or adjustment in step 2, or its "
             "patients in step 4. Corrections to the data reach every analysis.",
         )
         widgets.action("Do not add it", partial(_remove, work, work.place, ""), "cancel_analysis", type="tertiary")
@@ -117,7 +118,8 @@ def _listed(work: Work, place: int, each: Secondary) -> None:
 def _ask_for_another(work: Work) -> None:
     # The new analysis is a copy of the primary, so only there is it known whether weights would suit.
     may_weight = not work.place and work.draft["adjustment"] == "regression" and weighting.suits(work)
-    kinds = {kind: said for kind, said in KINDS.items() if kind != "weights" or may_weight}
+    suits = {"weights": may_weight, "exposure": work.whole.current().purpose == "effect"}
+    kinds = {kind: said for kind, said in KINDS.items() if suits.get(kind, True)}
     kind = widgets.aside(work, "another:kind").choose(
         "Add an analysis of the same file, with",
         {kind: said for kind, (said, _, _) in kinds.items()},
@@ -132,7 +134,7 @@ def _ask_for_another(work: Work) -> None:
         if question := work.unfinished or clock.unanswered(work):
             raise ReviewError(f"Finish this analysis first. {question}")
         taken = {each.name for each in work.whole.secondary}
-        names = (f"{KINDS[kind][2]} {number}" for number in count(1 if kind in ("outcome", "weights") else 2))
+        names = (f"{KINDS[kind][2]} {number}" for number in count(2 if kind in ("adjustment", "population") else 1))
         whole = secondary.adding(work.whole, next(name for name in names if name not in taken), planned=planned)
         work.open_analysis(len(whole.secondary), whole)
         if kind == "weights":
