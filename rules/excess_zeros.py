@@ -21,6 +21,8 @@ TOPIC = "dispersion"
 TITLE = "Zero counts"
 SYMPTOM = True
 
+FEWEST = 3  # zeros; one or two are odd rows, and are left to the rule on influence
+
 
 def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
     if dispersion.is_yes_no:
@@ -29,7 +31,7 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         f"The count is zero in {words.count(dispersion.zeros, 'row')}, and the model expects about "
         f"{dispersion.expected_zeros:,.0f}."
     )
-    if dispersion.excess_zeros_p >= WEAK:
+    if dispersion.excess_zeros_p >= WEAK or dispersion.zeros < FEWEST:
         yield Finding(Level.CLEAR, TITLE, saw, chart="counts")
         return
     refit, allowed_for = dispersion.robust, answer.fit.uses_sandwich

@@ -94,7 +94,7 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         level,
         f"The effect of {exposure} may differ with {covariate}",
         f"{words.capital(answer.subject(which))} is {both}.",
-        _changes(level, large, overall, low[1], high[1], answer),
+        _changes(level, large, strongest.corrected_p, overall, low[1], high[1], answer),
         "You planned this comparison, so report each group's estimate beside the overall one."
         if is_planned
         else "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
@@ -116,7 +116,9 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     yield replace(card, if_blamed=replace(card, resolved=WithInteraction(pair))) if level.is_alarm else card
 
 
-def _changes(level: Level, large: bool, overall: Estimate, low: Estimate, high: Estimate, answer: Answer) -> str:
+def _changes(
+    level: Level, large: bool, p: float, overall: Estimate, low: Estimate, high: Estimate, answer: Answer
+) -> str:
     figure = f"overall figure of {answer.value(overall)}"
     if level.is_alarm:
         return f"Yes. Your {figure} does not describe both groups."
@@ -124,4 +126,6 @@ def _changes(level: Level, large: bool, overall: Estimate, low: Estimate, high: 
         return f"It could. Your {figure} lies outside these two, so do not quote it for either group."
     if large:
         return f"It could, but that may be chance. If the difference is real, your {figure} does not describe both."
+    if p < VERY_STRONG:
+        return f"In part. Your {figure} stands as an average, but the groups clearly differ, so give both."
     return f"No. Your {figure} lies between the two, and stands as an average."

@@ -111,7 +111,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         )
         remedies.append(drop(answer, [missing.costliest]))
     if is_alarm and not (can_impute and regained.is_alarm):
-        do.append("Declare the loss" + (", with the tipping point." if missing.tipping else "."))
+        do.append("Declare the loss" + (", with what the tipping-point analysis showed." if missing.tipping else "."))
     if offers := _one_visit(answer):
         do.insert(0, f"If {answer.outcome} is only recorded at one visit, keep just that visit's row for each patient.")
 

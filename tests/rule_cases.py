@@ -5,6 +5,7 @@ Each is a shipped example, as it is or with one planted change. None uses random
 
 import numpy as np
 import pandas as pd
+from clustered_studies import hospital_trial
 from risk_studies import one_group_cut_short
 from shared_studies import VETERANS, frame
 from timed_studies import INTERVALS, WAITING, men_followed_briefly, progression_by_age
@@ -221,6 +222,14 @@ def rare_category():
 @case("note", "lung cancer, clustered by institution")
 def few_clusters():
     return example("lung_cancer", cluster="inst")
+
+
+@case("note", "a simulated trial in twelve hospitals, one of which is unlike the rest")
+def influential_clusters():
+    data, plan = hospital_trial()
+    return data.assign(sbp=data["sbp"] + 40 * (data["hospital"] == 4)), plan.but(
+        cluster="hospital", correlation="random_intercept"
+    )
 
 
 @case("note", "birth weight, with the mother's weight also in ounces")

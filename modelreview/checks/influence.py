@@ -18,7 +18,7 @@ from modelreview.model.variations import WithoutOnePatient, WithoutRows
 
 KEY = "influence"
 ROWS_SHOWN = 5  # by Cook's D, and again by DFBETAS
-PATIENTS_SHOWN = 2
+GROUPS_SHOWN = 2  # patients or clusters
 # A row below both of these is one among thousands like it, and is refitted only if it is shown.
 SLIGHT_DFBETAS, SLIGHT_LEVERAGE = 0.2, 0.01
 
@@ -85,7 +85,7 @@ class RowInfluence:
 
 
 @dataclass(frozen=True)
-class PatientInfluence:
+class GroupInfluence:
     column: str
     rows: tuple[int, ...]
     dfbetas: float
@@ -102,7 +102,7 @@ class Influence:
     cook_above_half: int
     cook_above_4_over_n: int
     leverage_one: tuple[int, ...]  # rows fitted by a coefficient of their own
-    patients: tuple[PatientInfluence, ...]
+    patients: tuple[GroupInfluence, ...]
     cooks: Floats
     leverages: Floats
     _all: Dfbetas
@@ -110,6 +110,14 @@ class Influence:
     @property
     def dfbeta(self) -> Floats:
         return self._all.dfbeta
+
+    @cached_property
+    def cluster(self) -> GroupInfluence | None:
+        """Of the planned clusters, the one with most pull."""
+        name, members = self.fit.design.cohort.plan.cluster, self.fit.design.clusters
+        if name is None or members is None:
+            return None
+        return max(_groups(self._all.analysis, name, members, "cluster"), key=lambda cluster: cluster.dfbetas)
 
     def weightiest(self, rows: Collection[int]) -> RowInfluence:
         """Of any rows that the fit used, the one with the largest Cook's D."""
@@ -176,19 +184,19 @@ def _rows(dfbetas: Dfbetas, places: list[int], leverages: Floats, cooks: Floats)
     )
 
 
-def _patients(analysis: Analysis, independence: Independence) -> tuple[PatientInfluence, ...]:
+def _patients(analysis: Analysis, independence: Independence) -> tuple[GroupInfluence, ...]:
     grouping = next((g for g in independence.groupings if g.kind == "patient" and g.groups > 2), None)
-    if grouping is None:
-        return ()
+    return _groups(analysis, grouping.column, grouping.members, grouping.noun) if grouping else ()
+
+
+def _groups(analysis: Analysis, column: str, members: Ints, noun: str) -> tuple[GroupInfluence, ...]:
+    """Those with most pull by one step, each refitted."""
     fit, found = analysis.fit, []
-    changes = fit.deletion.group_dfbeta(grouping.members)
-    dfbetas = Dfbetas(analysis, analysis.typical(lambda each: analysis.estimand.group_dfbeta(each, grouping.members)))
-    for patient in largest(dfbetas.of(slice(None)) if fit.contrasts else row_dots(changes, changes), PATIENTS_SHOWN):
-        rows = tuple(sorted(fit.design.rows[grouping.members == patient].tolist()))
-        label, public = (
-            f"Leaving out the {grouping.noun} in row {rows[0]}",
-            f"Leaving out one influential {grouping.noun}",
-        )
+    changes = fit.deletion.group_dfbeta(members)
+    dfbetas = Dfbetas(analysis, analysis.typical(lambda each: analysis.estimand.group_dfbeta(each, members)))
+    for group in largest(dfbetas.of(slice(None)) if fit.contrasts else row_dots(changes, changes), GROUPS_SHOWN):
+        rows = tuple(sorted(fit.design.rows[members == group].tolist()))
+        label, public = f"Leaving out the {noun} in row {rows[0]}", f"Leaving out one influential {noun}"
         without = analysis.under(WithoutRows(frozenset(rows)), label=label, public_label=public)
-        found.append(PatientInfluence(grouping.column, rows, dfbetas.of_refit(int(patient), without), without))
+        found.append(GroupInfluence(column, rows, dfbetas.of_refit(int(group), without), without))
     return tuple(found)

@@ -112,11 +112,12 @@ def grades(column: Column, cells: pd.Series) -> list[Value]:
 
 
 def has_own_order(column: Column, values: Sequence[Value]) -> bool:
-    """Numbers do, and so do words that are numbered in turn, unless another order is stated."""
+    """Numbers do, and so do words that are numbered in turn, or were before a merge, unless another order is stated."""
     if column.order or column.kind == "number":
         return not column.order
-    numbers = [int(found[0]) for value in values if (found := re.match(r"\d+", str(value)))]
-    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(values)))
+    recorded = [each for value in values for each in column.joined.get(str(value), [value])]
+    numbers = [int(found[0]) for value in recorded if (found := re.match(r"\d+", str(value)))]
+    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(recorded)))
 
 
 def dates_as_outcome(column: Column) -> ReviewError:

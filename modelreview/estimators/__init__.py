@@ -59,6 +59,11 @@ def estimator_of(cohort: Cohort) -> Estimator:
     shrinks = plan.penalty not in (None, "firth")
     refuse_unsuited_correlation(cohort, estimator)
     for option, described in chosen_options(plan).items():
+        if option == "matched" and isinstance(estimator, Cox):
+            raise ReviewError(
+                f"With a time to the event, matched sets are compared as strata. Name '{plan.matched}' as the strata, "
+                "and not as the matched sets."
+            )
         if option not in estimator.options:
             suited = " or ".join(other.title for other in _able_to_use(option, estimator, cohort))
             raise ReviewError(

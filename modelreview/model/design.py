@@ -198,6 +198,15 @@ def build_design(cohort: Cohort, estimator: Estimator, coded_as: Mapping[str, Va
     return estimator.arrange(design).in_order(estimator)
 
 
+def _group_sizes(cohort: Cohort, rows: pd.Index) -> Floats | None:
+    """The patients or the person-time in each of these rows, if they are groups. Frequencies are spelt out already."""
+    plan = cohort.plan
+    name = plan.trials or (plan.time if plan.has_groups_of_unknown_size and not (plan.start or plan.entry) else None)
+    if name is None or plan.row_is not in (None, "group"):
+        return None
+    return np.asarray(cohort.table.frame[name][rows], dtype=float)
+
+
 def _variable(cohort: Cohort, cells: pd.Series) -> Variable:
     plan, column = cohort.plan, cohort.table.column(cells.name)
     if column.kind == "date":
@@ -207,7 +216,7 @@ def _variable(cohort: Cohort, cells: pd.Series) -> Variable:
             *offers.for_a_date(column.name, plan),
         )
     if not is_categorical(cohort.table, plan, column.name):
-        return number(column, cells, plan.transforms.get(column.name))
+        return number(column, cells, plan.transforms.get(column.name), _group_sizes(cohort, cells.index))
     if column.name in plan.transforms:
         raise ReviewError(f"'{column.name}' holds categories, so it cannot have a curve or a log scale. Remove that.")
     levels = cells.nunique()

@@ -126,8 +126,6 @@ class Standardised(Estimand):
 class HeldOutShare(Estimand):
     """How well a model predicts, always by the planned model's loss."""
 
-    effect: Effect = Effect("share of variation explained", "shares of variation explained")  # noqa: RUF009
-
     def name(self, fit: Fit, which: int) -> str:
         name = f"{self.effect.name} in held-out patients"
         return name if fit.design.cohort.plan.penalty in (None, "firth") else f"{name} (before the penalty)"
@@ -167,7 +165,8 @@ def estimand_of(fit: Fit) -> Estimand:
             f"{naming.time(first)}."
         )
     if not fit.contrasts:
-        return HeldOutShare()
+        what = fit.design.outcome.what_is_explained
+        return HeldOutShare(Effect(f"share of {what} explained", f"shares of {what} explained"))
     effect = planned_effect(fit.design.cohort, fit.effect)
     if plan.measure is None:
         return Conditional(effect)

@@ -111,6 +111,10 @@ class Outcome:
         return len(self.y), "row"
 
     @property
+    def what_is_explained(self) -> str:
+        return "variation"
+
+    @property
     def explained_note(self) -> str:
         return (
             "The share is the proportion by which those predictions improved on a model with no predictors, in "
@@ -288,6 +292,11 @@ class Survival(Outcome):
     @property
     def effective_size(self) -> tuple[int, str]:
         return int(self.y.sum()), "event"
+
+    @property
+    def what_is_explained(self) -> str:
+        """With censoring, this share is well above any R² of the same model."""
+        return "randomness"
 
     @property
     def explained_note(self) -> str:

@@ -34,10 +34,16 @@ class Spread:
     whole: bool
 
     @classmethod
-    def of(cls, values: Floats) -> "Spread":
+    def of(cls, values: Floats, sizes: Floats | None = None) -> "Spread":
+        """Where rows are groups with these sizes, the quantiles are those of their members."""
         ordered = np.sort(values)
         distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
-        first, median, third, *knots = sorted_quantiles(ordered, (0.25, 0.5, 0.75, *KNOT_QUANTILES)).tolist()
+        shares = (0.25, 0.5, 0.75, *KNOT_QUANTILES)
+        first, median, third, *knots = (
+            sorted_quantiles(ordered, shares)
+            if sizes is None
+            else np.quantile(values, shares, weights=sizes, method="inverted_cdf")
+        ).tolist()
         if len(set(knots)) < 3:  # most rows share one value
             knots = sorted_quantiles(distinct, KNOT_QUANTILES).tolist()
         if first == third:
@@ -241,8 +247,8 @@ def category(column: Column, cells: pd.Series, reference: Value | None) -> Varia
     )
 
 
-def number(column: Column, cells: pd.Series, transform: Transform | None) -> Variable:
-    spread = Spread.of(cells.to_numpy())
+def number(column: Column, cells: pd.Series, transform: Transform | None, sizes: Floats | None = None) -> Variable:
+    spread = Spread.of(cells.to_numpy(), sizes)
     if transform == "log":
         require_positive(column, cells)
     needed = {"quadratic": 3, "spline": SPLINE_NEEDS_VALUES}.get(transform or "", 0)

@@ -126,6 +126,7 @@ GLOSSARY: dict[str, str] = {
     "quadratic": "A curve with one bend, made by adding a variable's square.",
     "quartile": "A quarter of values lie below the lower quartile, and a quarter above the upper one.",
     "quasi-Poisson errors": "Standard errors widened by as much as the counts really vary.",
+    "randomness explained": "It compares survival models, and runs higher than R². Quote the C statistic instead.",
     "R²": "The share of the outcome's variation that the model accounts for.",
     "rate ratio": "The number of events per unit of time in one group over that in another. 1 is no difference.",
     "reference": "The category that the others are compared with.",

@@ -16,6 +16,7 @@ Keys = NDArray[np.uint64]
 
 CHANCE_FACTOR = 2.0  # related columns coincide more often than the estimate allows for
 COPIES_P = 0.02
+ROWS_FOR_A_TOTAL = 1000
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -83,7 +84,20 @@ def copies_by_chance(columns: Sequence[CodedColumn], identical: Ints) -> float:
     varied are also dealt out as a pair, in case they go together as waist and weight do.
     """
     ranked = sorted(columns, key=lambda cells: -len(Frequencies.of(cells.values)))
+    if len(ranked) > 3 and _is_a_total(ranked[0], ranked[1:], len(identical)):
+        ranked = ranked[1:]
     return max(_dealt_afresh(ranked[:top], ranked[top:], identical) for top in ((1, 2) if len(ranked) > 3 else (1,)))
+
+
+def _is_a_total(column: CodedColumn, others: Sequence[CodedColumn], kinds: int) -> bool:
+    """Such as of a scale's items. Rows that agree on those agree on it, and that is no coincidence."""
+    table = np.column_stack([cells.values[:ROWS_FOR_A_TOTAL] for cells in (column, *others)])
+    table = table[~np.isnan(table).any(axis=1)]
+    if min(len(table), kinds) < 3 * table.shape[1]:  # with so few rows, any column would be
+        return False
+    table -= table.mean(axis=0)
+    left = table[:, 0] - table[:, 1:] @ np.linalg.lstsq(table[:, 1:], table[:, 0])[0]
+    return bool(left @ left < 1e-12 * (table[:, 0] @ table[:, 0]))
 
 
 def _dealt_afresh(dealt: list[CodedColumn], others: list[CodedColumn], identical: Ints) -> float:

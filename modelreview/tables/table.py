@@ -67,6 +67,7 @@ class Column:
     value_labels: Mapping[str, str] = field(default_factory=dict)  # words.code(value) -> label, in the file's order
     unreadable: Mapping[int, str] = field(default_factory=dict)  # row -> a cell such as "<5", missing in the frame
     merged: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # level -> other spellings folded into it
+    joined: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)  # level -> those merged into it
     ambiguity: str | None = None  # why the column cannot be used until the user answers, and how to answer
     notation: Notation = Notation()
     stand_ins: tuple[str, ...] = ()  # levels that are not the file's own text, in a table meant for a journal

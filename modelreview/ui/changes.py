@@ -65,9 +65,8 @@ def differences(table: Table, old: Plan, new: Plan) -> tuple[Draft, Draft]:
         labelled, restepped = select(table, old).table, old.but(steps=new.steps)
         if any(is_categorical(labelled, old, n) != is_categorical(labelled, restepped, n) for n in old.predictors):
             free.remove("steps")
-    if changed.keys() & OF_THE_QUESTION:  # an answer that the change empties goes with it, and so returns with Undo
-        empty = drafts.blank()
-        free -= {name for name, value in changed.items() if name in ASKED_AGAIN and value == empty[name]}
+    if changed.keys() & OF_THE_QUESTION:  # a blank or a "no" goes with the change, and so is undone with it
+        free -= {name for name, value in changed.items() if name in ASKED_AGAIN and not value}
     return {n: v for n, v in changed.items() if n in free}, {n: v for n, v in changed.items() if n not in free}
 
 

@@ -32,6 +32,7 @@ def passed_on(table: Table, before: Plan, whole: Plan) -> Plan:
             following.pop("measured_later", None)
         if own["exposures"] != new["exposures"]:
             following.pop("exposure_varies", None)
+        following |= _newly_later(own, old, new, following)
         with suppress(ReviewError):  # the analysis's own checks will say what it lacks
             if not each.seen and (design := _design(own, old, new, following)):
                 answers = own | design | drafts.following_cluster(own, design)
@@ -44,10 +45,19 @@ def passed_on(table: Table, before: Plan, whole: Plan) -> Plan:
 def passed_back(table: Table, before: Plan, plan: Plan, whole: Plan) -> Plan:
     """From a further analysis to the primary, where both have the same variables and so the same answers."""
     old, new, own = map(drafts.draft_of, (before, plan, whole))
-    if len({(each["exposures"], frozenset(drafts.predictors(each))) for each in (old, new, own)}) > 1:
-        return whole
-    following = {name: new[name] for name in DESCRIPTIONS if new[name] != old[name] == own[name]}
+    are_alike = len({(each["exposures"], frozenset(drafts.predictors(each))) for each in (old, new, own)}) == 1
+    following = {name: new[name] for name in DESCRIPTIONS if are_alike and new[name] != old[name] == own[name]}
+    following |= _newly_later(own, old, new, following)
     return passed_on(table, whole, whole.describing(following)) if following else whole
+
+
+def _newly_later(own: drafts.Draft, old: drafts.Draft, new: drafts.Draft, following: drafts.Draft) -> drafts.Draft:
+    """A column that came after an exposure did so in every analysis of that exposure, whatever else they have said."""
+    said = [name for name in new["measured_later"] or () if name not in (old["measured_later"] or ())]
+    later = [name for name in said if name in drafts.predictors(own) and own["exposures"] == new["exposures"]]
+    if not later or "measured_later" in following:
+        return {}
+    return {"measured_later": tuple(dict.fromkeys([*(own["measured_later"] or ()), *later]))}
 
 
 def with_references(table: Table, before: Plan, whole: Plan) -> Plan:
@@ -64,7 +74,9 @@ def with_references(table: Table, before: Plan, whole: Plan) -> Plan:
             continue
         if each.seen:
             summary = changes.summary(select(table, plan).table, own, wanted)
-            wanted = plan.changing(summary, {"reference": reference}, RESTATES)
+            undone = (plan.undoing(decision) for decision in plan.decisions if decision.reason == RESTATES)
+            back = (earlier for earlier in undone if earlier.current().reference == reference)
+            wanted = next(back, None) or plan.changing(summary, {"reference": reference}, RESTATES)
         whole = secondary.holding(whole, place, wanted)
     return whole
 

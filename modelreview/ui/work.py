@@ -17,7 +17,7 @@ from modelreview.tables import Table, read_bytes
 from modelreview.ui import changes, study_answers
 from modelreview.ui import draft as drafts
 from modelreview.ui.derived import Derived
-from modelreview.ui.outdated import outdated_by
+from modelreview.ui.outdated import outdated_by, recalled, remembering
 from modelreview.worksheet import Worksheet
 
 NEEDS_A_REASON = "You have seen the results, so give a reason. The paper reports it."
@@ -121,6 +121,8 @@ class Work:
         assert self.table
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
         draft |= outdated_by(self.draft, fields, results_seen=self.seen)
+        draft |= recalled(self.aside.get("asked", {}), draft, fields)
+        self.aside["asked"] = remembering(self.aside.get("asked", {}), draft, fields)
         try:
             stated = drafts.plan_from(draft, self.plan, self.preparation)
         except ReviewError as problem:

@@ -194,6 +194,9 @@ class Worksheet:
         if column.kind == "text":
             line = self._recoding(name, rows, into)
             renamed = dict.fromkeys(cells[rows].unique(), into)
+            members = [level for level in cells.cat.categories if level in renamed or level == into]
+            recorded = tuple(each for level in members for each in column.joined.get(level, [level]))
+            column = replace(column, joined={**column.joined, into: recorded})
             order = list(dict.fromkeys(renamed.get(level, level) for level in cells.cat.categories))
             cells = pd.Series(pd.Categorical(cells.astype(object).mask(rows, into), order), index=cells.index)
         else:

@@ -234,7 +234,8 @@ def test_a_baseline_visit_that_comes_twice_is_refused():
 
 
 def test_treatment_by_hospital_is_led_to_green():
-    assert taking(review(*hospital_trial()), "assigned_by_group").verdict.kind == "held"
+    kinds = [taking(review(*hospital_trial(seed=seed)), "assigned_by_group").verdict.kind for seed in range(10)]
+    assert kinds.count("held") >= 8 and set(kinds) <= {"held", "provisional"}  # by chance, one hospital can stand out
 
 
 def test_few_clusters_have_a_remedy_and_a_handful_have_none():

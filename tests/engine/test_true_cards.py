@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from rule_cases import CASES, births, example
+from rule_cases import CASES, births, example, influential_clusters
 from scipy.stats import fisher_exact
 from shared_studies import VETERANS, found, frame
 from shown import text
@@ -13,6 +13,7 @@ from shown import text
 from modelreview import Plan, review
 from modelreview.checks.calibration import Calibration
 from modelreview.checks.missing import Missing
+from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
 from modelreview.prediction.riley import Riley
 from modelreview.recipes import fill
@@ -223,3 +224,49 @@ def test_a_refit_that_holds_the_cure_of_an_alarm_is_not_said_to_show_no_fault():
     result = review(data, Plan(outcome="y", exposures=["treated"], covariates=["age", "weight"]))
     replies = {row[0]: row[-1] for row in sensitivity_grid(result).rows}
     assert replies["Allowing a curve in every numeric covariate"] == "Yes, it changes the answer"
+
+
+@pytest.mark.parametrize("fields", [{"trials": "n"}, {"family": "poisson", "time": "n"}])
+def test_the_quartiles_of_a_table_are_those_of_its_patients(fields):
+    ages, sizes = np.arange(18, 48, 2.0), np.array([9, 20, 24, 20, 16, 12, 8, 6, 4, 3, 2, 2, 1, 1, 1]) * 100
+    table = pd.DataFrame({"age": ages, "n": sizes, "cases": (sizes * 0.01 * np.exp(((ages - 24) / 14) ** 2)).round()})
+    plan = Plan(outcome="cases", exposures=["age"], transforms={"age": "spline"}, row_is="group", **fields)
+    fit = review(table, plan).fit
+    assert (fit.contrasts[0].low, fit.contrasts[0].high) == tuple(np.quantile(ages.repeat(sizes), (0.25, 0.75)))
+    assert fit.design.variables["age"].spread.knots == tuple(np.quantile(ages.repeat(sizes), (0.05, 0.35, 0.65, 0.95)))
+
+
+def test_the_cluster_with_most_pull_is_left_out_whole():
+    data, plan = influential_clusters()
+    card = found(review(data, plan), "influential_clusters")
+    without = review(data[data["hospital"] != 4], plan).answer.estimates[0]
+    assert "hospital is 4" in card.saw and card.refits[0].estimates[0].estimate == pytest.approx(without.estimate)
+
+
+def test_one_zero_is_no_excess_of_zeros():
+    counts = np.random.default_rng(0).poisson(30, 60)
+    data = pd.DataFrame({"arm": [0, 1] * 30, "young": np.where(np.arange(60) == 7, 0, counts)})
+    plan = Plan(outcome="young", exposures=["arm"], family="poisson")
+    assert found(review(data, plan), "excess_zeros").level == "clear"
+
+
+def test_a_survival_model_is_not_said_to_explain_a_share_of_variation():
+    verdict = review(frame("veteran"), VETERANS.but(purpose="prediction", exposures=[])).answer.subject()
+    assert "share of randomness explained" in verdict
+
+
+def test_matched_follow_up_is_pointed_to_strata():
+    data = frame("veteran").assign(pair=lambda d: d.index // 2)
+    with pytest.raises(ReviewError, match="Name 'pair' as the strata"):
+        review(data, VETERANS.but(matched="pair"))
+
+
+def test_numbered_grades_keep_their_order_when_neighbours_are_merged():
+    data = frame("stroke").assign(grade=lambda d: d["mRS"].map("{}_grade".format))
+    plan = Plan(outcome="grade", exposures=["drug"], family="ordinal")
+    merges = [Merge(column="grade", levels=["2_grade", "3_grade"], into="Moderate")]
+    merges += [Merge(column="grade", levels=["Moderate", "4_grade"], into="Middling")]
+    levels = review(data, plan.deciding(*merges)).fit.design.outcome.levels
+    assert levels == ("0_grade", "1_grade", "Middling", "5_grade", "6_grade")
+    with pytest.raises(ReviewError, match="Give the order"):
+        review(data, plan.deciding(Merge(column="grade", levels=["0_grade", "4_grade"], into="Odd")))

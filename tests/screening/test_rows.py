@@ -132,3 +132,12 @@ def test_units_transfused_are_no_centres():
     patients = {1: 30, 2: 175, 3: 25, 4: 50, 5: 12, 6: 14, 7: 4, 8: 1, 9: 1, 10: 1, 11: 1, 13: 1, 19: 1}
     units = np.random.default_rng(0).permutation(np.repeat(list(patients), list(patients.values())))
     assert repeating_ids(pd.DataFrame({"units": units.astype(float)})) == []
+
+
+@pytest.mark.parametrize(("copied", "is_beyond_chance"), [(0, False), (50, True)])
+def test_a_total_of_the_items_makes_no_coincidence_of_equal_rows(copied, is_beyond_chance):
+    rng = np.random.default_rng(1)
+    items = pd.DataFrame({name: rng.integers(1, 8, 100) for name in ("eyes", "voice", "motor")})
+    items = items.assign(total=items.sum(axis=1), arm=rng.integers(2, size=100))
+    found = duplicate_rows(pd.concat([items, items[:copied]], ignore_index=True).astype(float))
+    assert len(found.copies) > 3 and found.beyond_chance == is_beyond_chance

@@ -259,3 +259,40 @@ def test_the_paper_says_what_was_tried_and_undone_in_a_further_analysis():
     paper = text(paper_blocks(review(work.table, work.whole)))
     (said,) = [line for line in paper.splitlines() if "Tried, and later undone" in line]
     assert said.startswith("Low weight") and " ht" in said.partition("Tried")[2]
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_return_to_an_exposure_brings_back_what_was_said_of_it(is_recorded):
+    first = DEATH.but(reference={"sex": "M"})
+    screen = opened(frame("mgus2"), secondary.adding(first, "Unadjusted", covariates=[]), ADVICE).go_to(QUESTION)
+    for exposure in ("hgb", "sex"):
+        work = screen.set("selectbox", "Exposure", exposure).work
+        if is_recorded:
+            work.record_change("A reviewer asked for it")
+            screen.run()
+    assert not work.unrecorded
+    for place in (0, 1):
+        plan = secondary.plan_at(work.whole, place).current()
+        assert (plan.measured_later, plan.exposure_varies, plan.reference) == ((), False, {"sex": "M"})
+
+
+def test_an_answer_that_was_taken_back_is_not_brought_back():
+    screen = opened(frame("mgus2"), DEATH, STUDY).choose("Was any predictor", "Not sure").go_to(QUESTION)
+    assert (
+        screen.set("selectbox", "Exposure", "hgb").set("selectbox", "Exposure", "sex").work.plan.measured_later is None
+    )
+
+
+def test_a_no_for_the_changed_model_is_not_left_with_the_old_one():
+    screen = opened(frame("mgus2"), DEATH.but(measured_later=None), ADVICE).go_to(QUESTION)
+    screen.set("selectbox", "Exposure", "hgb").work.answer(measured_later=())
+    assert screen.run().click("Keep the model as it was").work.plan.measured_later is None
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_column_that_was_measured_later_was_so_in_every_analysis(place):
+    whole = secondary.adding(DEATH.but(measured_later=None), "More", covariates=["age", "hgb"], measured_later=[])
+    work = opened(frame("mgus2"), whole, ADVICE).work
+    work.open_analysis(place)
+    work.answer(measured_later=("age",))
+    assert [secondary.plan_at(work.whole, at).measured_later for at in (0, 1)] == [("age",)] * 2

@@ -95,7 +95,7 @@ def _trials(view: View) -> list[list[Trial]]:
     for refit in review.stress_tests:
         for trials, old, new in zip(found, refit.planned, refit.estimates, strict=True):
             shifts = shift_size(old, new, answer.important) >= 1
-            moves = shifts or error_size(old, new) >= 1
+            moves = shifts or (error_size(old, new) >= 1 and not refit.is_of_a_part)  # a part has its own precision
             is_chance = moves and refit.variations in parts_alike
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"
             what = "answer" if shifts else "interval"
@@ -153,8 +153,9 @@ def _summary(view: View) -> str:
     if changed:
         said.append(f"The answer changes in {len(changed)} of {done}: {_quoted(changed)}.")
     if moved:
-        where = f"also moves in {len(moved)} more" if changed else f"moves in {len(moved)} of {done}"
-        said.append(f"The answer {where}, with no clear fault behind it: {_quoted(moved)}.")
+        which = f"{len(moved)} more" if changed else f"{len(moved)} of {done}" if counted[1:] else "The one stress test"
+        gives = "give" if moved[1:] else "gives"
+        said.append(f"{which} {gives} another figure, but no clear fault calls for that refit: {_quoted(moved)}.")
     if not said:
         is_one = len(review.fit.contrasts) < 2
         stays = f"{_subject(review)} never moves" if is_one else f"no {review.answer.effect.name} moves"

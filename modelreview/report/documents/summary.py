@@ -37,6 +37,7 @@ def summary_blocks(review: Review, notes: Sequence[str] = ()) -> Blocks:
     blocks += map(Card, review.cards)
     if unchecked := [finding for finding in review.findings if finding.level is Level.UNCHECKED]:
         blocks += [Heading(Level.UNCHECKED.reads, 3), Bullets(tuple(f"{f.title}. {f.saw}" for f in unchecked))]
-    if clear := [finding.title for finding in review.findings if finding.level is Level.CLEAR]:
-        blocks += [Heading(Level.CLEAR.reads, 3), Paragraph("; ".join(clear) + ".")]
+    clear = [finding for finding in review.findings if finding.level is Level.CLEAR]
+    for status in dict.fromkeys(finding.status for finding in clear):
+        blocks += [Heading(status, 3), Paragraph("; ".join(f.title for f in clear if f.status == status) + ".")]
     return blocks

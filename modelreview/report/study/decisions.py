@@ -51,7 +51,12 @@ def _by_the_author(cohort: Cohort) -> list[RecordEntry]:
 
 def undone(cohort: Cohort, *, public: bool, shared_too: bool = True) -> list[str]:
     entries = (entry for entry in cohort.undone if shared_too or not entry.decision.is_shared)
-    return [f"Tried, and later undone: {entry.text(public=public)}" for entry in entries]
+    return [
+        f"Tried, and later undone: {entry.text(public=public)}"
+        if entry.decision.revoked is None
+        else f"{entry.text(public=public)} It was later restored."
+        for entry in entries
+    ]
 
 
 def unknown_codes(cohort: Cohort) -> Iterator[str]:
@@ -150,9 +155,7 @@ def planned_beside_current(review: Review, *, public: bool = False) -> Blocks:
         del before["Outcome"], now["Outcome"]
     if public:
         before[ANALYSED] = analysed(review, first.fit.design.observations)
-    rows = tuple(
-        (name, *(results.get(name, "not in this model") for results in (before, now))) for name in before | now
-    )
+    rows = tuple((name, *(results.get(name, "not estimated") for results in (before, now))) for name in before | now)
     note = "Report both. Readers need to know what was planned, and what was decided after seeing the results."
     if public:
         note = "“As first planned” leaves out every decision that was made after the results were seen."
