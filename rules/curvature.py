@@ -244,7 +244,7 @@ def _card(bend: Bend, is_rival: bool, curvature: Curvature, answer: Answer) -> F
     if level.is_alarm:
         return replace(alarm, if_blamed=alarm)
     saw = f"{shape} {_held_out(curve, bool(chosen))}".strip()
-    changes = f"Yes. It sets off another alarm, which ends once the curve is allowed for. {answer.change(refit)}"
+    changes = f"Indirectly. It sets off another alarm, which ends once the curve is allowed for. {answer.change(refit)}"
     return replace(card, if_blamed=replace(alarm, saw=saw, changes=changes, rows=()) if is_rival else None)
 
 

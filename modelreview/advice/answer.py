@@ -6,10 +6,20 @@ from dataclasses import dataclass, replace
 
 from modelreview import words
 from modelreview.advice.finding import Level
-from modelreview.advice.grading import BEYOND_CHANCE, LARGE_DFBETAS, STRONG, WEAK, error_size, is_in_doubt, shift_size
+from modelreview.advice.grading import (
+    BEYOND_CHANCE,
+    LARGE_DFBETAS,
+    STRONG,
+    UNBALANCED,
+    WEAK,
+    error_size,
+    is_in_doubt,
+    shift_size,
+)
 from modelreview.cohort import Cohort
 from modelreview.cohort.naming import Naming
 from modelreview.model.analysis import Analysis, Refit
+from modelreview.model.balance import imbalance_p
 from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.effects import Effect
 from modelreview.model.estimands import Conditional
@@ -71,8 +81,9 @@ class Answer:
         return self.fit.design.compares_randomised_arms
 
     def is_balanced_by_design(self, name: str) -> bool:
-        """Whether it is a baseline covariate in a trial of arms, where any imbalance is chance."""
-        return self.compares_randomised_arms and name not in (*self.exposures, *(self.plan.measured_later or ()))
+        """Whether it is a baseline covariate in a trial of arms, and no more unbalanced than chance leaves one."""
+        is_baseline = name not in (*self.exposures, *(self.plan.measured_later or ()))
+        return self.compares_randomised_arms and is_baseline and not imbalance_p(self.fit.design, name) < UNBALANCED
 
     @property
     def outcome(self) -> str:

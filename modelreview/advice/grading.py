@@ -15,6 +15,7 @@ from modelreview.model.contrasts import Estimate
 STRONG = 0.005  # a p-value below this can raise an alarm, if the refit matters too
 WEAK = 0.05  # a p-value below this earns a note
 FAINT = 0.1  # a curve with a p-value below this can keep the verdict provisional
+UNBALANCED = 0.001  # randomisation excuses no covariate that differs between the arms with a p-value below this
 SHIFT_IN_ERRORS = 0.5  # a refit matters if the estimate moves by this many standard errors (the smaller of the two)
 SHIFT_OF_ITSELF = 0.1  # and also by this share of itself, or by the user's smallest important difference
 LARGE_DFBETAS = 0.8  # standard errors; a move this large from one ordinary row or patient keeps it provisional too

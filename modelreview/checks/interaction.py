@@ -10,6 +10,7 @@ from modelreview.arrays import Floats
 from modelreview.checks.regression import Regression
 from modelreview.model.analysis import Analysis
 from modelreview.model.contrasts import Contrast, Estimate
+from modelreview.model.design import Design
 from modelreview.model.fit import Fit, Test
 from modelreview.model.score_tests import Block, added_tests
 from modelreview.model.terms import Term
@@ -48,7 +49,9 @@ class Interaction:
 
     def by_group(self, modifier: Modifier) -> list[tuple[Contrast, Estimate]]:
         varied = self.analysis.varied(WithInteraction((modifier.exposure, modifier.covariate)))
-        contrasts = varied.fit.design.contrasts([modifier.exposure])
+        contrasts = [c for c in varied.fit.design.contrasts([modifier.exposure]) if _is_observed(varied.fit.design, c)]
+        if not contrasts:
+            return []
         return list(zip(contrasts, varied.pool(lambda fit: varied.estimand.between(fit, contrasts)), strict=True))
 
 
@@ -69,6 +72,15 @@ def measure(fit: Fit, analysis: Analysis, regression: Regression) -> Interaction
     return Interaction(
         analysis, tuple(Modifier(t.names[0], t.names[1], test, min(test.p * len(tested), 1)) for t, test in tested)
     )
+
+
+def _is_observed(design: Design, contrast: Contrast) -> bool:
+    """Whether both of the groups that it compares reach the values at which it compares them."""
+    exposure = design.values[contrast.variable]
+    groups = (contrast.low, contrast.high) if design.variables[contrast.variable].groups else ()
+    numbers = [(design.values[name], at) for name, at in contrast.within if design.variables[name].is_continuous]
+    spans = ((values[exposure == group], at) for group in groups for values, at in numbers)
+    return all(own.min(initial=np.inf) <= at <= own.max(initial=-np.inf) for own, at in spans)
 
 
 def _tamed(fit: Fit, name: str) -> list[Floats]:

@@ -59,10 +59,11 @@ def estimator_of(cohort: Cohort) -> Estimator:
     shrinks = plan.penalty not in (None, "firth")
     refuse_unsuited_correlation(cohort, estimator)
     for option, described in chosen_options(plan).items():
-        if option == "matched" and isinstance(estimator, Cox):
+        if option == "matched" and estimator.name != "logistic":
+            role = "strata" if isinstance(estimator, Cox) else "cluster"
             raise ReviewError(
-                f"With a time to the event, matched sets are compared as strata. Name '{plan.matched}' as the strata, "
-                "and not as the matched sets."
+                f"The model for '{plan.outcome}' is {estimator.title}, which allows for matching in another way. "
+                f"Name '{plan.matched}' as the {role}, and not as the matched sets."
             )
         if option not in estimator.options:
             suited = " or ".join(other.title for other in _able_to_use(option, estimator, cohort))

@@ -95,8 +95,9 @@ def _is_its_source(file: StudyFile, name: str, exposure: str) -> bool:
     if levels == len(values) and (file.columns[exposure].levels is not None or levels < MEASURED_VALUES):
         return True
     if cells.levels is not None:
-        # Two or three categories under each level of the exposure are its finer kinds.
-        return len(values) < MEASURED_VALUES and groups.runs > groups.labelled and not is_list_of_names(cells)
+        # A few categories are the exposure's finer kinds. So are many, if other levels have one, such as "never".
+        are_kinds = len(values) < MEASURED_VALUES or 2 * np.sum(np.unique(values, return_counts=True)[1] == 1) >= levels
+        return bool(are_kinds and groups.runs > groups.labelled and not is_list_of_names(cells))
     is_cut = (
         np.count_nonzero(np.diff(values)) <= levels
     )  # once more than its bands need, for "outside the normal range"

@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from rule_cases import CASES, births, example, influential_clusters
 from scipy.stats import fisher_exact
-from shared_studies import VETERANS, found, frame
+from shared_studies import VETERANS, alarms, found, frame
 from shown import text
 
 from modelreview import Plan, review
 from modelreview.checks.calibration import Calibration
+from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
@@ -255,10 +256,42 @@ def test_a_survival_model_is_not_said_to_explain_a_share_of_variation():
     assert "share of randomness explained" in verdict
 
 
-def test_matched_follow_up_is_pointed_to_strata():
-    data = frame("veteran").assign(pair=lambda d: d.index // 2)
-    with pytest.raises(ReviewError, match="Name 'pair' as the strata"):
-        review(data, VETERANS.but(matched="pair"))
+@pytest.mark.parametrize(
+    ("plan", "role"), [(VETERANS, "strata"), (Plan(outcome="karno", exposures=["trt"], family="linear"), "cluster")]
+)
+def test_matched_sets_with_another_outcome_are_pointed_to_a_model_that_fits(plan, role):
+    data = frame("veteran").assign(pair=lambda d: d.index % 69)
+    with pytest.raises(ReviewError, match=f"Name 'pair' as the {role}"):
+        review(data, plan.but(matched="pair"))
+    named = {"strata": ["pair"]} if role == "strata" else {"cluster": "pair"}
+    assert "matched_sets" not in alarms(review(data, plan.but(sampling="matched", **named)))
+
+
+def doses(highest):
+    """One arm's doses stop at `highest`, and the response is curved."""
+    rng, arm = np.random.default_rng(5), np.arange(400) % 2
+    dose = rng.uniform(0, np.where(arm, highest, 100)).round(1)
+    data = pd.DataFrame({"arm": arm, "dose": dose, "y": 4 * np.sqrt(dose) + rng.normal(size=400)})
+    return review(data, Plan(outcome="y", exposures=["arm"], covariates=["dose"], **STATED).but(sampling="trial"))
+
+
+def test_randomisation_is_no_excuse_for_a_covariate_that_it_plainly_did_not_balance():
+    assert "curvature" in alarms(doses(highest=20)) and "curvature" not in alarms(doses(highest=100))
+
+
+def test_no_effect_is_given_at_a_value_that_one_group_never_had():
+    interaction = doses(highest=20).evidence.get(Interaction)
+    assert [at < 20 for contrast, _ in interaction.by_group(interaction.modifiers[0]) for _, at in contrast.within] == [
+        True
+    ]
+
+
+def test_a_finer_coding_of_the_exposure_is_no_centre():
+    rng = np.random.default_rng(3)
+    quit_since = [*(f"{'very ' * n}long ago" for n in range(10)), "never smoked"]
+    when = rng.choice(quit_since, 400, p=[0.03, 0.07] * 5 + [0.5])
+    data = pd.DataFrame({"when": when, "smoked": (when != "never smoked").astype(int), "y": rng.normal(size=400)})
+    assert found(review(data, Plan(outcome="y", exposures=["smoked"], **STATED)), "assigned_by_group") is None
 
 
 def test_numbered_grades_keep_their_order_when_neighbours_are_merged():
