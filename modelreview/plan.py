@@ -462,5 +462,6 @@ class Secondary(Frozen):
     name: str = Field(min_length=1, max_length=80)
     plan: Plan
     planned: bool | None = None  # whether the protocol named it
+    after_results: bool = False  # it was added once an estimate had been seen
     seen: bool = False  # until its result is shown, it can be changed without a reason
     dropped: str | None = None  # why it is no longer reported

@@ -20,7 +20,7 @@ SHARED_FIELDS = (
 )
 
 
-def adding(whole: Plan, name: str, *, planned: bool | None = None, **fields: Any) -> Plan:
+def adding(whole: Plan, name: str, *, planned: bool | None = None, after_results: bool = False, **fields: Any) -> Plan:
     """With a further analysis: the primary as it now stands, but for these fields.
 
     Among `decisions`, a restriction narrows this analysis alone, and any other decision reaches all of them.
@@ -36,7 +36,10 @@ def adding(whole: Plan, name: str, *, planned: bool | None = None, **fields: Any
         fields = now.without_outcome() | {"covariates": covariates} | fields
     kept = {*fields.get("exposures", now.exposures), *fields.get("covariates", now.covariates)}
     plan = _sharing(whole, now.but(**now.dropping(set(now.predictors) - kept) | fields)).deciding(*own)
-    added = whole.but(secondary=(*whole.secondary, Secondary(name=name, plan=now, planned=planned)))
+    entry = Secondary(
+        name=name, plan=now, planned=planned, after_results=after_results or whole.shows_results_were_seen
+    )
+    added = whole.but(secondary=(*whole.secondary, entry))
     return holding(added, len(added.secondary), plan)
 
 

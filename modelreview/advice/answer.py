@@ -195,8 +195,8 @@ class Answer:
 
     def _sizes(self, refit: Refit, ignoring: str | None, errors: bool) -> list[float]:
         def size(old: Estimate, new: Estimate) -> float:
-            if not self.fit.contrasts and old.estimate <= 0 and new.estimate <= 0:
-                return 0.0  # neither model predicts anything
+            if not self.fit.contrasts and (refit.only_overfits or (old.estimate <= 0 and new.estimate <= 0)):
+                return 0.0  # the refit is no rival, or neither model predicts anything
             shift = shift_size(old, new, self.important)
             return max(shift, error_size(old, new)) if errors else shift
 
@@ -225,6 +225,8 @@ class Answer:
 
     def in_doubt(self, refit: Refit, *, ignoring: str | None = None) -> Refit | None:
         """The refit if it shifts an estimate or widens its interval, for `Finding.doubted`. Narrowing is no doubt."""
+        if refit.only_overfits:
+            return None
         names = [contrast.variable for contrast in self.fit.contrasts] or [""]
         pairs = zip(names, refit.planned, refit.estimates, strict=True)
         return refit if any(is_in_doubt(old, new, self.important) for n, old, new in pairs if n != ignoring) else None

@@ -37,6 +37,7 @@ class SplitInTime(Variation):
 
     names: frozenset[str]
     cuts: tuple[float, ...]
+    adds_terms = True
 
     def apply(self, model: Model) -> Model:
         design, estimator = model.design, model.estimator

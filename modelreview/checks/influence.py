@@ -191,12 +191,16 @@ def _patients(analysis: Analysis, independence: Independence) -> tuple[GroupInfl
 
 def _groups(analysis: Analysis, column: str, members: Ints, noun: str) -> tuple[GroupInfluence, ...]:
     """Those with most pull by one step, each refitted."""
-    fit, found = analysis.fit, []
+    fit, table, found = analysis.fit, analysis.fit.design.cohort.table, []
     changes = fit.deletion.group_dfbeta(members)
     dfbetas = Dfbetas(analysis, analysis.typical(lambda each: analysis.estimand.group_dfbeta(each, members)))
     for group in largest(dfbetas.of(slice(None)) if fit.contrasts else row_dots(changes, changes), GROUPS_SHOWN):
         rows = tuple(sorted(fit.design.rows[members == group].tolist()))
-        label, public = f"Leaving out the {noun} in row {rows[0]}", f"Leaving out one influential {noun}"
+        which = f"in row {rows[0]}"
+        if noun == "cluster":  # unlike a patient, it can be named
+            named = table.column(column)
+            which = f"where {named.phrase} is {named.level_name(table.frame.at[rows[0], column])}"
+        label, public = f"Leaving out the {noun} {which}", f"Leaving out one influential {noun}"
         without = analysis.under(WithoutRows(frozenset(rows)), label=label, public_label=public)
         found.append(GroupInfluence(column, rows, dfbetas.of_refit(int(group), without), without))
     return tuple(found)

@@ -45,6 +45,14 @@ class Refit:
         """It answers for one period of follow-up, and so is no rival to the planned estimate."""
         return any(variation.narrows_question for variation in self.variations)
 
+    @property
+    def only_overfits(self) -> bool:
+        """More terms that predict worse for held-out patients speak for the planned model, and not against it."""
+        old, new = self.planned[0], self.estimates[0]
+        is_held_out = np.isnan(old.se) and np.isnan(new.se)
+        is_larger = bool(self.variations) and all(variation.adds_terms for variation in self.variations)
+        return bool(is_larger and is_held_out and new.estimate < old.estimate)
+
 
 class _Refitted(Sequence[Fit]):
     """Each of some fits, varied. Only the first is fitted at once, since many checks look at no other."""

@@ -19,6 +19,7 @@ from modelreview.plan import Adjustment
 
 class Variation(ABC):
     narrows_question: ClassVar[bool] = False  # its estimate is of a part, such as one period
+    adds_terms: ClassVar[bool] = False
 
     @abstractmethod
     def apply(self, model: Model) -> Model: ...
@@ -61,6 +62,7 @@ class Curved(Variation):
     """With the most flexible curve that each of these numbers allows."""
 
     names: frozenset[str]
+    adds_terms = True
 
     def apply(self, model: Model) -> Model:
         curved = {name: v.curved() for name, v in model.design.variables.items() if name in self.names}
@@ -73,6 +75,7 @@ class Curved(Variation):
 @dataclass(frozen=True)
 class WithInteraction(Variation):
     names: tuple[str, str]
+    adds_terms = True
 
     def apply(self, model: Model) -> Model:
         design = model.design

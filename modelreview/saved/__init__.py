@@ -48,6 +48,8 @@ class Progress:
     reason: str = ""  # as far as it had been given
     second_file: DataFile | None = None  # of the external validation
     analysis: int = 0  # the place of the one that was open, to which `unrecorded` belongs
+    centre: str | None = None  # the column that step 3 was told names the centres
+    centre_added: bool = False  # whether that answer made it a covariate
 
 
 @dataclass(frozen=True)

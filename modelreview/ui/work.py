@@ -283,6 +283,8 @@ class Work:
             self.aside.get("why_changed", ""),
             DataFile.of(self.second_file) if self.second_file else self.awaited,
             self.place,
+            self.aside.get("centre"),
+            self.aside.get("centre_added", False),
         )
 
     def take_up(self, plan: Plan, progress: Progress) -> None:
@@ -294,6 +296,7 @@ class Work:
         if progress.analysis:
             self.open_analysis(progress.analysis)
         self.answer(**progress.unrecorded)
+        self.aside.update(centre=progress.centre, centre_added=progress.centre_added)
         self.aside["why_changed"], self.awaited = progress.reason, progress.second_file
 
     def see_results(self, *, of_all: bool = True) -> None:

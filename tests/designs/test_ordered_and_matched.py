@@ -153,7 +153,7 @@ def test_a_scale_that_was_averaged_is_led_to_its_order():
         ("stroke", STROKE.but(penalty="firth"), "cannot use Firth"),
         ("stroke", STROKE.but(measure="risk_ratio"), "cannot use standardised risks"),
         ("stroke", STROKE.but(weights="age", covariates=[]), "cannot use a survey"),
-        ("stroke", STROKE.but(matched="age", covariates=[]), "cannot use the matched sets"),
+        ("stroke", STROKE.but(matched="age", covariates=[]), "as the cluster, and not as the matched sets"),
         ("infertility", SETS.but(purpose="prediction"), "Prediction is not available"),
         ("infertility", SETS.but(errors="robust"), "cluster by 'stratum'"),
         ("infertility", SETS.but(measure="risk_difference"), "cannot use standardised risks"),

@@ -303,3 +303,14 @@ def test_numbered_grades_keep_their_order_when_neighbours_are_merged():
     assert levels == ("0_grade", "1_grade", "Middling", "5_grade", "6_grade")
     with pytest.raises(ReviewError, match="Give the order"):
         review(data, plan.deciding(Merge(column="grade", levels=["0_grade", "4_grade"], into="Odd")))
+
+
+def test_curves_that_predict_worse_are_no_reason_to_doubt_the_model():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(90, 8)).round(2), columns=list("abcdefgh"))
+    data["y"] = (data["a"] + rng.normal(size=90)).round(2)
+    result = review(data, Plan(outcome="y", covariates=list("abcdefgh"), purpose="prediction"))
+    (curved,) = [refit for refit in result.stress_tests if "every numeric" in refit.label]
+    assert curved.estimates[0].estimate < curved.planned[0].estimate - 0.1
+    assert not (result.answer.matters(curved) or result.answer.in_doubt(curved))
+    assert {row[0]: row[-1] for row in sensitivity_grid(result).rows}[curved.label] == "No"

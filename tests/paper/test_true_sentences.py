@@ -153,3 +153,9 @@ def test_a_few_doses_that_a_trial_assigned_are_its_arms(fields):
 def test_a_further_analysis_is_not_said_to_share_the_subgroups():
     plan = secondary.adding(TRIAL.but(subgroups=["ui"]), "Low", outcome="low")
     assert "It did not use the subgroups." in paper(frame("birth_weight"), plan)
+
+
+@pytest.mark.parametrize("adjustment", ["regression", "ipw"])
+def test_a_weighted_median_is_called_one(adjustment):
+    written = paper(frame("veteran"), VETERANS.but(adjustment=adjustment, time="time", event=0))
+    assert ("Weighted median follow-up" in written) == (adjustment == "ipw") and "edian follow-up" in written

@@ -373,7 +373,7 @@ def test_a_level_for_each_patient_does_not_excuse_their_different_slopes():
 
 @pytest.mark.parametrize("fields", [{}, {"errors": "quasi"}, {"row_is": "group"}])
 def test_a_total_that_shrinks_as_the_risk_rises_is_offered_as_the_denominator(fields):
-    frame, plan = births(), COUNTS.but(**fields)
+    frame, plan = births(), COUNTS.but(steps={"age": 10}, **fields)
     as_rate, out_of = found(review(frame, plan), "grouped_rows").remedies
     mended = taking(as_rate, frame, plan)
     assert mended.answer.estimates[0].estimate == pytest.approx(rate_ratio(frame))

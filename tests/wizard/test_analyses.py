@@ -1,12 +1,14 @@
 """Adding, changing and removing a further analysis in the wizard."""
 
 import pytest
-from clustered_studies import pressure_trial
+from clustered_studies import hospital_trial, pressure_trial
 from shared_studies import frame
+from shown import text
 from wizard.screen import Screen, births
 
 from modelreview import review, saved, secondary
 from modelreview.provenance.undo import undo
+from modelreview.report.paper import paper_blocks
 from modelreview.ui.steps import ADVICE, DATA_CHECK, MODEL, PAPER, QUESTION, STUDY
 
 
@@ -112,3 +114,24 @@ def test_another_reference_group_turns_every_analysis_round(seen):
     if seen:
         work.withdraw(undo(work.table, work.plan, work.plan.decisions[-1], ""))
         assert comparisons() == first
+
+
+@pytest.mark.parametrize(("planned", "is_seen"), [("No", True), ("No", False), ("Yes", True)])
+def test_an_unplanned_analysis_that_came_after_the_results_says_so(planned, is_seen):
+    screen = births().go_to(STUDY).choose("How were the variables", "Beforehand").go_to(ADVICE if is_seen else QUESTION)
+    screen.unfold("Subgroups and further").choose("Add an analysis", "Another outcome")
+    work = screen.choose("in your protocol", planned).click("Add it").set("selectbox", "Outcome", "low").work
+    written = text(paper_blocks(review(work.table, work.whole)))
+    said = ["(not planned, and added after the results were seen)", "[Say on what grounds its variables were chosen.]"]
+    assert [each in written for each in said] == [planned == "No" and is_seen] * 2
+
+
+def test_the_centre_that_is_adjusted_for_survives_saving():
+    data = hospital_trial()[0].assign(arm=lambda d: d.index % 2)
+    screen = (
+        Screen().upload(data).ask("sbp", "arm", "age").go_to(STUDY).set("selectbox", "several hospitals", "hospital")
+    )
+    content = saved.save(screen.work.table, screen.work.whole, screen.work.progress)
+    again = Screen().upload(content.encode(), "review.json").upload(data).go_to(STUDY)
+    assert again.widget("selectbox", "several hospitals").value == "hospital"
+    assert again.set("selectbox", "several hospitals", None).work.plan.covariates == ("age",)

@@ -94,7 +94,7 @@ def _trials(view: View) -> list[list[Trial]]:
     found: list[list[Trial]] = [[] for _ in answer.estimates]
     for refit in review.stress_tests:
         for trials, old, new in zip(found, refit.planned, refit.estimates, strict=True):
-            shifts = shift_size(old, new, answer.important) >= 1
+            shifts = shift_size(old, new, answer.important) >= 1 and not refit.only_overfits
             moves = shifts or (error_size(old, new) >= 1 and not refit.is_of_a_part)  # a part has its own precision
             is_chance = moves and refit.variations in parts_alike
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"

@@ -13,7 +13,9 @@ from modelreview.report.view import View
 
 def selection(view: View) -> Iterator[str]:
     plan = view.plan
-    if plan.selection == "prespecified":
+    if plan.selection == "prespecified" and view.is_post_hoc:
+        yield "[Say on what grounds its variables were chosen.]"
+    elif plan.selection == "prespecified":
         changed = set(view.review.plan.first_planned().current().predictors) != set(plan.predictors)
         later = f", but the list was changed afterwards{view.see('decisions')}" if changed else ""
         yield f"The variables were chosen before any result was seen{later} [say on what grounds]."

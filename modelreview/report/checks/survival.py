@@ -45,6 +45,8 @@ def _grid(view: View, survival: FollowUp) -> Grid:
     columns = {"Group": list(lines), words.capital(view.naming.followed): [f"{len(curve.time):,}" for curve in curves]}
     columns["Events"] = [f"{int(curve.event.sum()):,}" for curve in curves]
     notes = ["Median follow-up is by the reverse Kaplan-Meier method."]
+    if _outcome(survival).weights is not None:
+        notes.append("The medians are weighted, and the counts are not.")
     if plan.competing:
         columns["Competing events"] = [f"{_competing(curve):,}" for curve in curves]
     has_risks = not (plan.picked_by_outcome or _are_risks_given(view))
@@ -166,10 +168,11 @@ def _shows(view: View, survival: FollowUp) -> str:
         return counts.strip()
     median = "" if view.plan.competing else _median(view, curve_of(_outcome(survival)))
     follow_up, ranks = survival.median_follow_up, not (math.isnan(survival.concordance) or view.plan.measure)
+    middle = "The median" if _outcome(survival).weights is None else "The weighted median"
     return sentences(
         counts,
-        f"The median time to it was {median}{_counted_from(view)}." if median else "",
-        "" if math.isnan(follow_up) else f"The median follow-up was {view.naming.time(follow_up)}.",
+        f"{middle} time to it was {median}{_counted_from(view)}." if median else "",
+        "" if math.isnan(follow_up) else f"{middle} follow-up was {view.naming.time(follow_up)}.",
         "Of two patients, the model gives the higher risk to the one with the earlier event "
         f"{words.percent(survival.concordance)} of the time (concordance {words.fixed(survival.concordance, 2)})."
         if ranks
@@ -231,13 +234,14 @@ def _median_of_each_arm(view: View, survival: FollowUp) -> Iterator[str]:
 
 
 def _medians(view: View, survival: FollowUp) -> Iterator[str]:
+    median = "median" if _outcome(survival).weights is None else "weighted median"
     if not math.isnan(length := survival.median_follow_up):
-        yield f"Median follow-up, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
+        yield f"{words.capital(median)} follow-up, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
     curve, event = curve_of(_outcome(survival)), event_name(view.answer)
     if by_arm := list(_median_of_each_arm(view, survival)):
         yield from by_arm
     elif survival.median_survival < curve.empties_at and not (view.plan.picked_by_outcome or view.design.weighting):
-        yield f"The median time to {event} was {view.naming.time(survival.median_survival)}{_counted_from(view)}."
+        yield f"The {median} time to {event} was {view.naming.time(survival.median_survival)}{_counted_from(view)}."
     if view.plan.competing and not _has_few(view, survival):
         rivals = rival_names(view)
         yield f"Follow-up ended in {event} for {survival.events:,}, and in {rivals} for {survival.competing:,}."

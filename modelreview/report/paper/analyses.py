@@ -51,6 +51,13 @@ class Reported:
     name: str
     planned: bool | None
     review: Review  # the anonymous one
+    is_post_hoc: bool = False  # not planned, and added after the results
+
+    @property
+    def when(self) -> str:
+        if self.is_post_hoc:
+            return "(not planned, and added after the results were seen)"
+        return WHEN[None if self.planned and self.review.cohort.plan.changed_question else self.planned]
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,9 @@ class OtherAnalyses:
 
     @cached_property
     def fitted(self) -> list[Reported]:
+        late = {each.name for each in self.primary.plan.secondary if each.after_results and each.planned is False}
         return [
-            Reported(each.name, each.planned, discreet(anonymous(each.review)))
+            Reported(each.name, each.planned, discreet(anonymous(each.review)), each.name in late)
             for each in self.primary.secondary
             if each.review
         ]
@@ -78,10 +86,10 @@ class OtherAnalyses:
         shared = set(_method_sentences(self.primary)) if self.fitted else set()
         shared |= {DESIGNS["cohort"], DESIGNS[None]}  # the primary has asked for the study to be described
         for each in self.fitted:
-            differing = [sentence for sentence in _method_sentences(each.review) if sentence not in shared]
+            sentences = _method_sentences(each.review, is_post_hoc=each.is_post_hoc)
+            differing = [sentence for sentence in sentences if sentence not in shared]
             tried = undone(each.review.cohort, public=True, shared_too=False)
-            when = WHEN[None if each.planned and each.review.cohort.plan.changed_question else each.planned]
-            own.append([f"{each.name} {when}.", *differing, *tried, *self._not_used(each.review)])
+            own.append([f"{each.name} {each.when}.", *differing, *tried, *self._not_used(each.review)])
         if self.fitted:
             ran = words.count(len(self.fitted), "secondary analysis", "secondary analyses")
             standing = ", so only the primary analysis is confirmatory"
@@ -203,8 +211,8 @@ def _uses(plan: Plan, field: str) -> bool:
     return bool(getattr(plan, field) != Plan.model_fields[field].default)
 
 
-def _method_sentences(review: Review) -> list[str]:
-    view = View(review, public=True)
+def _method_sentences(review: Review, *, is_post_hoc: bool = False) -> list[str]:
+    view = View(review, public=True, is_post_hoc=is_post_hoc)
     parts, extras = method_sentences(view), methods_of_extras(view)
     return [each for name, sentences in parts.items() if name != "checks" for each in sentences if each not in extras]
 

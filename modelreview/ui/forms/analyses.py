@@ -135,7 +135,8 @@ def _ask_for_another(work: Work) -> None:
             raise ReviewError(f"Finish this analysis first. {question}")
         taken = {each.name for each in work.whole.secondary}
         names = (f"{KINDS[kind][2]} {number}" for number in count(2 if kind in ("adjustment", "population") else 1))
-        whole = secondary.adding(work.whole, next(name for name in names if name not in taken), planned=planned)
+        name = next(name for name in names if name not in taken)
+        whole = secondary.adding(work.whole, name, planned=planned, after_results=work.seen)
         work.open_analysis(len(whole.secondary), whole)
         if kind == "weights":
             work.answer(adjustment="ipw")
