@@ -29,11 +29,12 @@ def advise(independence: Independence, influence: Influence | None, answer: Answ
     grouping = next((each for each in independence.groupings if each.kind == "patient"), None)
     if grouping is None or _is_only_a_numbering(grouping, answer):
         return
-    noun = grouping.noun
     if not (influence and influence.patients):
-        raise CannotCheck(f"the model has no finite answer, or too few {noun}s, to leave one out")
+        raise CannotCheck(f"the model has no finite answer, or too few {grouping.noun}s, to leave one out")
     patient = max(influence.patients, key=lambda patient: patient.dfbetas)
-    refit = patient.without
+    refit, noun = patient.without, patient.noun
+    # Rows that the user did not call one patient's are known to a reader only by the column that they share.
+    in_full = f"group of rows that share {answer.label(patient.column)}" if noun == "group" else noun
     who = answer.column(patient.column).level_name(answer.cohort.table.frame.at[patient.rows[0], patient.column])
     decisive = answer.shifts(refit) and (patient.dfbetas >= DECISIVE_DFBETAS or not answer.fit.contrasts)
     if decisive:
@@ -50,9 +51,9 @@ def advise(independence: Independence, influence: Influence | None, answer: Answ
         f"Do not delete this {noun}. Check the source records, and if they are right, report the result both ways."
         if is_card
         else "",
-        f"Without the most influential {noun}, {answer.reported(refit)}.",
-        limitation=f"The result was sensitive to one {noun}, {'whom' if noun == 'patient' else 'which'} we kept in the "
-        "analysis." + compared(answer, refit, f"Without this {noun}"),
+        f"Without the most influential {in_full}, {answer.reported(refit)}.",
+        limitation=f"The result was sensitive to one {in_full}, {'whom' if noun == 'patient' else 'which'} we kept in "
+        "the analysis." + compared(answer, refit, f"Without this {noun}"),
         rows=patient.rows if is_card else (),
         refits=(refit,),
         chart="influence",

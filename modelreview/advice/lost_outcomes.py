@@ -47,7 +47,10 @@ def _fate(point: TippingPoint, answer: Answer) -> str:
     outcome, similar = answer.fit.design.outcome, f"similar {answer.naming.people} who were followed"
     if isinstance(outcome, Binary):
         needed, expected = words.percent(point.needed), words.percent(point.expected)
-        return f"a risk of {answer.naming.event} of {needed}, against {expected} in {similar}"
+        risk = f"{answer.plan.risk_name} of {answer.naming.event}"
+        if needed == expected:
+            return f"a {risk} that differed only slightly from the {expected} in {similar}"
+        return f"a {risk} of {needed}, against {expected} in {similar}"
     if answer.fit.effect.is_ratio:
         what = (
             f"a rate of {answer.naming.event}"

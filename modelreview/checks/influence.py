@@ -87,6 +87,7 @@ class RowInfluence:
 @dataclass(frozen=True)
 class GroupInfluence:
     column: str
+    noun: str
     rows: tuple[int, ...]
     dfbetas: float
     without: Refit
@@ -186,21 +187,26 @@ def _rows(dfbetas: Dfbetas, places: list[int], leverages: Floats, cooks: Floats)
 
 def _patients(analysis: Analysis, independence: Independence) -> tuple[GroupInfluence, ...]:
     grouping = next((g for g in independence.groupings if g.kind == "patient" and g.groups > 2), None)
-    return _groups(analysis, grouping.column, grouping.members, grouping.noun) if grouping else ()
+    if grouping is None:
+        return ()
+    plan = analysis.fit.design.cohort.plan
+    is_denied = grouping.noun == "patient" and not grouping.stated and plan.repeated is False
+    return _groups(analysis, grouping.column, grouping.members, "group" if is_denied else grouping.noun)
 
 
 def _groups(analysis: Analysis, column: str, members: Ints, noun: str) -> tuple[GroupInfluence, ...]:
     """Those with most pull by one step, each refitted."""
     fit, table, found = analysis.fit, analysis.fit.design.cohort.table, []
+    named = table.column(column)
+    public = f"Leaving out one influential {noun}" + (f" (by {named.phrase})" if noun == "group" else "")
     changes = fit.deletion.group_dfbeta(members)
     dfbetas = Dfbetas(analysis, analysis.typical(lambda each: analysis.estimand.group_dfbeta(each, members)))
     for group in largest(dfbetas.of(slice(None)) if fit.contrasts else row_dots(changes, changes), GROUPS_SHOWN):
         rows = tuple(sorted(fit.design.rows[members == group].tolist()))
         which = f"in row {rows[0]}"
         if noun == "cluster":  # unlike a patient, it can be named
-            named = table.column(column)
             which = f"where {named.phrase} is {named.level_name(table.frame.at[rows[0], column])}"
-        label, public = f"Leaving out the {noun} {which}", f"Leaving out one influential {noun}"
+        label = f"Leaving out the {noun} {which}"
         without = analysis.under(WithoutRows(frozenset(rows)), label=label, public_label=public)
-        found.append(GroupInfluence(column, rows, dfbetas.of_refit(int(group), without), without))
+        found.append(GroupInfluence(column, noun, rows, dfbetas.of_refit(int(group), without), without))
     return tuple(found)

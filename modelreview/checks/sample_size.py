@@ -82,11 +82,11 @@ class SampleSize:
             return None
         if not is_within_limits(cohort, firth):
             return None
+        instead = " in place of the model for correlated rows" if fit.estimator.is_correlated else ""
+        label = f"Using Firth's method{instead}"
         if cohort.imputed:  # its profile intervals cannot be pooled
-            return self.analysis.under(
-                COMPLETE, WithEstimator(firth), label="Using Firth's method in the complete cases"
-            )
-        return self.analysis.under(WithEstimator(firth), label="Using Firth's method")
+            return self.analysis.under(COMPLETE, WithEstimator(firth), label=f"{label} in the complete cases")
+        return self.analysis.under(WithEstimator(firth), label=label)
 
 
 def measure(fit: Fit, analysis: Analysis) -> SampleSize:

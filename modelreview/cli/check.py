@@ -66,13 +66,20 @@ def _checked(review: "Review", draft: "Manuscript", external: "External | None")
 
 
 def _how_to_answer(review: "Review") -> "Blocks":
-    """The flags that stand for the wizard's "I have checked" buttons."""
+    """The flags that stand for the wizard's buttons: its denials, and remedies of alarms that only set options."""
     from modelreview.advice.denials import Denial
     from modelreview.report.blocks import Bullets, Heading
 
-    denials = (remedy for card in review.cards for remedy in card.remedies if isinstance(remedy, Denial))
-    ways = {f"If you have {denial.summary}, add {as_typed(denial.fields)}": None for denial in denials}
-    return [Heading("If a query does not apply", 3), Bullets(tuple(ways))] if ways else []
+    ways, plan = [], review.cohort.plan
+    for card in review.cards:
+        for remedy in card.remedies:
+            changed = {name: value for name, value in remedy.fields.items() if value != getattr(plan, name)}
+            are_options = changed and all(isinstance(value, str) for value in changed.values())
+            if isinstance(remedy, Denial):
+                ways.append(f"If you have {remedy.summary}, add {as_typed(remedy.fields)}")
+            elif card.level.is_alarm and are_options and not remedy.makes:
+                ways.append(f"{remedy.label}: {as_typed(changed)}")
+    return [Heading("The flags for these", 3), Bullets(tuple(dict.fromkeys(ways)))] if ways else []
 
 
 def _notes_in_use(review: "Review") -> tuple[str, ...]:

@@ -1,9 +1,12 @@
 """Text that only one patient has, in a column of categories. It may be a remark, such as "ask Mrs Byron"."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from modelreview.cohort.anonymity import identifies
 from modelreview.cohort.selection import Cohort
@@ -23,14 +26,22 @@ def stand_ins(cohort: Cohort) -> dict[str, str]:
     in_use = (*cohort.columns_in_use, *plan.lineage(*plan.table_one))
     names = {*spoken_of, *(part for name in in_use for part in (name, *cohort.origins.parts(name)))}
     for name in (name for name in table.columns if name in names and table.column(name).kind == "text"):
-        cells = table.frame[name]
-        patients = table.frame[plan.patient] if plan.patient in table.columns else cells.index.to_series()
-        sizes = patients.groupby(cells, observed=True).nunique()
+        sizes = _patients_with_each(cohort, table.frame[name])
         rare = [level for level in sizes.index[sizes <= 1] if len(level) > LONGEST_CODE]
         if rare and not identifies(table, plan, name):
             for level in (level for level in rare if level not in table.column(name).value_labels):
                 found.setdefault(level, f"rare value {len(found) + 1}")
     return found
+
+
+def _patients_with_each(cohort: Cohort, cells: pd.Series) -> pd.Series:
+    """Of the file's own cells. In a table of counts, one row can hold a whole arm."""
+    table, plan = cohort.file, cohort.plan
+    if plan.patient in table.columns:
+        return table.frame[plan.patient].groupby(cells, observed=True).nunique()
+    are_sized = plan.group_size and plan.row_is in (None, "group") and len(cohort.sizes) == len(cells)
+    sizes = cohort.sizes if are_sized else math.inf if plan.has_groups_of_unknown_size else 1
+    return pd.Series(sizes, cells.index).groupby(cells, observed=True).sum()
 
 
 def masked_table(table: Table, key: Mapping[str, str]) -> Table:

@@ -49,7 +49,7 @@ def validate(equation: Equation, resamples: int) -> Validation:
     def results(forecast: Forecast) -> Floats:
         return np.concatenate([forecast.performance(names), forecast.curve(basis) if basis else []])
 
-    random, optimisms = np.random.default_rng(0), []
+    random, optimisms, own_slopes = np.random.default_rng(0), [], []
     for _ in tracked(range(resamples), "Validating the model in resamples"):
         rows = design.take(resample(patients, random))
         try:
@@ -57,6 +57,8 @@ def validate(equation: Equation, resamples: int) -> Validation:
         except (CannotCheck, np.linalg.LinAlgError):
             continue
         optimisms.append(results(Forecast(model, rows)) - results(Forecast(model, design)))
+        if equation.tuning and "slope" in names:
+            own_slopes.append(Forecast(equation, rows).performance(("slope",))[0])
     if len(optimisms) < USABLE_SHARE * resamples:
         raise CannotCheck("the model has no finite estimates in most resamples, which itself points to overfitting")
 
@@ -65,13 +67,21 @@ def validate(equation: Equation, resamples: int) -> Validation:
     skewed = [bool(equation.tuning) and name == "slope" for name in names] + [False] * (len(apparent) - len(names))
     corrected = apparent - [_average(each, median) for each, median in zip(by_result, skewed, strict=True)]
     curves = [own.points(basis, c[len(names) :]) if basis else () for c in (apparent, corrected)]
+    spreads = dict(zip(names, by_result, strict=False))
+    if np.isfinite(own_slopes).any():  # a model that is shrunk harder than its refits has a less certain slope
+        spreads["slope"] = max(spreads["slope"], np.array(own_slopes), key=_spread)
     return Validation(
         resamples,
         resamples - len(optimisms),
         {name: float(apparent[i]) for i, name in enumerate(names)},
-        {name: Measure.of(name, corrected[i], by_result[i]) for i, name in enumerate(names)},
+        {name: Measure.of(name, corrected[i], spreads[name]) for i, name in enumerate(names)},
         *curves,
     )
+
+
+def _spread(resampled: Floats) -> float:
+    finite = resampled[np.isfinite(resampled)]
+    return float(finite.std()) if len(finite) else 0.0
 
 
 def _average(optimisms: Floats, median: bool) -> float:

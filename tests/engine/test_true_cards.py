@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from rule_cases import CASES, births, example, influential_clusters
 from scipy.stats import fisher_exact
 from shared_studies import VETERANS, alarms, found, frame
@@ -16,7 +17,9 @@ from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
+from modelreview.prediction.equation import Equation
 from modelreview.prediction.riley import Riley
+from modelreview.prediction.validation import Validation
 from modelreview.recipes import fill
 from modelreview.report.answer.stress import sensitivity_grid
 from modelreview.report.paper import paper_blocks
@@ -314,3 +317,20 @@ def test_curves_that_predict_worse_are_no_reason_to_doubt_the_model():
     assert curved.estimates[0].estimate < curved.planned[0].estimate - 0.1
     assert not (result.answer.matters(curved) or result.answer.in_doubt(curved))
     assert {row[0]: row[-1] for row in sensitivity_grid(result).rows}[curved.label] == "No"
+
+
+def test_firths_refit_of_a_gee_says_that_it_is_another_model():
+    data = frame("birth_weight").assign(ward=lambda d: d.index % 45, rare=lambda d: (d.index % 20 == 0).astype(int))
+    plan = Plan(outcome="low", exposures=["rare"], cluster="ward", correlation="exchangeable")
+    assert "in place of the model for correlated rows" in found(review(data, plan), "sparse_events").changes
+
+
+def test_a_hard_shrunk_slope_is_no_more_certain_than_its_own_regression():
+    rng = np.random.default_rng(10)
+    data = pd.DataFrame(rng.normal(size=(130, 7)).round(2), columns=list("abcdefg"))
+    data["y"] = rng.binomial(1, 1 / (1 + np.exp(-0.45 * data["a"])))
+    result = review(data, Plan(outcome="y", covariates=list("abcdefg"), purpose="prediction", penalty="lasso"))
+    score = data[list("abcdefg")] @ result.evidence.get(Equation).coefficients
+    error = sm.Logit(data["y"], sm.add_constant(score)).fit(disp=False).bse.iloc[1]
+    slope = result.evidence.get(Validation).corrected["slope"]
+    assert slope.ci_high - slope.value == pytest.approx(1.96 * error, rel=0.15)

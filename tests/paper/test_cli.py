@@ -141,3 +141,13 @@ def test_the_terminal_gives_the_flag_that_answers_a_query(tmp_path, capsys):
 def test_an_exposure_that_a_trial_did_not_assign(capsys):
     cli.main(["check", BIRTHS, *MODEL, "--sampling", "trial", "--randomised", "smoke=no"])
     assert "No check can see a confounder" in capsys.readouterr().out
+
+
+def test_the_terminal_gives_the_flags_of_a_remedy(capsys):
+    asked = [
+        "check",
+        str(EXAMPLES["seizures"].path),
+        *shlex.split("--outcome seizures --exposure trt --family poisson --not-times base"),
+    ]
+    cli.main(asked)
+    assert "Use negative binomial regression: --family negbin" in capsys.readouterr().out

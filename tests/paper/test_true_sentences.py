@@ -159,3 +159,28 @@ def test_a_further_analysis_is_not_said_to_share_the_subgroups():
 def test_a_weighted_median_is_called_one(adjustment):
     written = paper(frame("veteran"), VETERANS.but(adjustment=adjustment, time="time", event=0))
     assert ("Weighted median follow-up" in written) == (adjustment == "ipw") and "edian follow-up" in written
+
+
+@pytest.mark.parametrize("fields", [{"trials": "n"}, {"family": "poisson", "time": "n", "row_is": "group"}])
+def test_an_arm_that_fills_one_row_of_a_table_keeps_its_name(fields):
+    table = pd.DataFrame({"arm": ["Vaccinated", "Placebo"], "ill": [33, 115], "n": [200_745, 201_229]})
+    written = paper(table, Plan(outcome="ill", exposures=["arm"], **fields))
+    assert "vaccinated vs placebo" in written and "rare value" not in written
+
+
+def test_one_patients_remark_in_a_table_of_counts_is_still_withheld():
+    table = pd.DataFrame({"arm": ["Vaccinated", "Placebo", "ask Mrs Byron"], "ill": [33, 115, 1], "n": [900, 900, 1]})
+    assert "Byron" not in paper(table, Plan(outcome="ill", exposures=["arm"], trials="n"))
+
+
+def test_a_slope_within_a_subgroup_is_not_given_everybodys_counts():
+    result = review(frame("birth_weight"), Plan(outcome="low", exposures=["lwt"], covariates=["smoke"]))
+    within = review(result.table, result.plan.but(interactions=[("lwt", "smoke")]))
+    assert [row[1] for row in estimates(within).rows] == [estimates(result).rows[0][1], "", ""]
+
+
+@pytest.mark.parametrize("horizon", [None, 90])
+def test_risks_at_a_time_that_nobody_planned_say_so_in_the_results(horizon):
+    assert ("That time was not chosen in advance." in paper(frame("veteran"), VETERANS.but(horizon=horizon))) != bool(
+        horizon
+    )

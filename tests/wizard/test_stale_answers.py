@@ -185,6 +185,8 @@ def test_a_further_analysis_of_what_a_trial_did_not_assign_is_not_randomised():
     paper = text(paper_blocks(done))
     assert "In Unsaid and Observed, the exposure was not randomised, so confounding" in paper
     assert "Describe the cohort" not in paper
+    swapped = text(paper_blocks(review(frame("birthwt"), plan.changing("x", {"exposures": ["ftv"]}, "Asked for"))))
+    assert "Observed, the exposure was not randomised" in swapped
 
 
 def test_an_observed_exposure_within_a_trial_is_reviewed_as_in_a_cohort():

@@ -38,12 +38,14 @@ def overview(review: Review) -> Blocks:
     """Empty for a review of one analysis."""
     if not review.secondary:
         return []
-    rows = []
+    rows, asked = [], {each.review.cohort.plan.exposures for each in every_analysis(review) if each.review}
     for each in every_analysis(review):
         if not (own := each.review):
             rows.append((each.name, "", "", f"It cannot be fitted. {each.refusal}"))
             continue
-        parts = [words.capital(own.answer.outcome), adjustment(own) and f"adjusted for {adjustment(own)}"]
+        exposures = own.cohort.plan.exposures
+        by = f" by {own.answer.labels(exposures)}" if exposures and len(asked) > 1 else ""
+        parts = [words.capital(own.answer.outcome) + by, adjustment(own) and f"adjusted for {adjustment(own)}"]
         parts.append(weighting(own) and f"by {weighting(own)}")
         question = ", ".join(filter(None, [*parts, population(own) and f"only if {population(own)}"]))
         answers = (

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from modelreview import words
 from modelreview.advice import Level
-from modelreview.advice.grading import error_size, shift_size
+from modelreview.advice.grading import error_size
 from modelreview.advice.verdict import rivals
 from modelreview.cohort.sizes import noun_of
 from modelreview.model.analysis import Refit
@@ -93,8 +93,9 @@ def _trials(view: View) -> list[list[Trial]]:
     parts_alike = {r.variations for f in review.findings if f.level is Level.CLEAR for r in f.refits if r.is_of_a_part}
     found: list[list[Trial]] = [[] for _ in answer.estimates]
     for refit in review.stress_tests:
-        for trials, old, new in zip(found, refit.planned, refit.estimates, strict=True):
-            shifts = shift_size(old, new, answer.important) >= 1 and not refit.only_overfits
+        shifted = answer.shifted(refit)
+        for which, (trials, old, new) in enumerate(zip(found, refit.planned, refit.estimates, strict=True)):
+            shifts = which in shifted
             moves = shifts or (error_size(old, new) >= 1 and not refit.is_of_a_part)  # a part has its own precision
             is_chance = moves and refit.variations in parts_alike
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"
@@ -114,9 +115,10 @@ def _entries(view: View) -> Iterator[Entry]:
             yield Entry(contrasts[which].title, style="heading")
         yield scale.entry(answer, view.model_label, answer.estimates[which], "main")
         fitted = [trial for trial in trials if not trial.refit.failure]
-        quiet = [each for each in fitted if each.style == "plain"] if len(contrasts) > ALL_DRAWN_UP_TO else []
+        alike = [each for each in fitted if each.style == "plain" and not each.refit.is_of_a_part]
+        quiet = alike if len(contrasts) > ALL_DRAWN_UP_TO else []
         for trial in fitted:
-            if len(quiet) < 2 or trial.style != "plain":
+            if len(quiet) < 2 or trial not in quiet:
                 used, planned = trial.refit.rows_used, view.design.observations
                 rows = f"{view.design.counted(used)}, not {planned:,}" if used != planned else ""
                 remarks = trial.says, rows, _same_rows(view, trial)

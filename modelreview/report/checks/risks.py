@@ -211,6 +211,8 @@ def _results(view: View, risks: Risks) -> Iterator[str]:
         elif interval:
             versus = f" for {_versus(view, risk)}" if risks.comparisons[1:] else ""
             yield f"The {view.plan.risk_name} {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}{cited})."
+    if risks.horizon and not view.plan.horizon and _published(view, risks):  # or it would pass for a planned test
+        yield "That time was not chosen in advance."
 
 
 PRESENTATION = Presentation(

@@ -148,11 +148,15 @@ class OtherAnalyses:
         return paragraphs([*self._not_randomised(), *own])
 
     def _not_randomised(self) -> Iterator[str]:
-        plans = {each.name: each.review.cohort.plan for each in self.fitted}
+        """Unless the primary's own limitation has said it, of the same exposure or of the whole study."""
+        main, plans = self.primary.cohort.plan, {each.name: each.review.cohort.plan for each in self.fitted}
+        plans = {
+            name: plan for name, plan in plans.items() if main.may_be_randomised or plan.exposures != main.exposures
+        }
         observational = [
             name for name, plan in plans.items() if plan.purpose == "effect" and not plan.may_be_randomised
         ]
-        if observational and self.primary.cohort.plan.may_be_randomised:
+        if observational and main.sampling == "trial":
             names = words.listing(observational, len(observational))
             yield f"In {names}, the exposure was not randomised, so confounding cannot be excluded."
 

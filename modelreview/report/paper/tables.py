@@ -84,6 +84,10 @@ def _compared(
         cells, p = (scale.cell(answer, kind[which], unit=False) for kind in kinds), answer.estimates[which].p
         return *cells, "" if math.isnan(p) else words.p_number(p)
 
+    if not variable.groups and any(c.within for c in own.values()):  # the counts are not those of any one subgroup
+        yield words.capital(variable.label), *seen.overall().cells, *("",) * (len(kinds) + 1)
+        yield from ((INDENT + words.capital(c.versus), *blank, *figures(which)) for which, c in own.items())
+        return
     if not variable.groups:
         yield from ((words.capital(c.phrase), *seen.overall().cells, *figures(which)) for which, c in own.items())
         return
