@@ -189,13 +189,23 @@ class Naming:
         whose = "observation" if self._may_times_overlap else "person"
         if self.per_year and total >= 10 * self.per_year:
             return self.per_year, f"{whose}-years"
-        unit = words.unit_of_time(self.time_unit or "")
-        return 1.0, f"{whose}-{unit}" if unit else self.time_unit or f"units of {whose}-time"
+        if unit := words.unit_of_time(self.time_unit or ""):
+            return 1.0, f"{whose}-{unit}"
+        return 1.0, self.time_unit or f"units of {self.denominator or f'{whose}-time'}"
+
+    @property
+    def denominator(self) -> str | None:
+        """What a count is divided by, unless its unit shows it to be a time: a population, or expected deaths."""
+        if not self.plan.time or self._is_survival or words.unit_of_time(self.time_unit or ""):
+            return None
+        return self.table.column(self.plan.time).phrase
+
+    @property
+    def _is_survival(self) -> bool:
+        plan = self.plan
+        return bool(plan.time) and (plan.family or suggest_family(self.table, plan)[0]) in ("cox", "fine_gray")
 
     @property
     def _may_times_overlap(self) -> bool:
         """Two eyes are followed at once, whereas a patient's counts are of one period after another."""
-        plan = self.plan
-        if not (plan.time and self._are_rows_parts):
-            return False
-        return (plan.family or suggest_family(self.table, plan)[0]) in ("cox", "fine_gray")
+        return self._are_rows_parts and self._is_survival

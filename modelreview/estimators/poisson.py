@@ -77,7 +77,8 @@ b, V, scores, weight = fit.params, fit.cov_params(), fit.model.score_obs(fit.par
 
     def methods(self, fit: Fit) -> Iterator[str]:
         if fit.design.outcome.time is not None:
-            yield "The logarithm of the time under observation was an offset."
+            per = "denominator" if fit.design.cohort.naming.denominator else "time under observation"
+            yield f"The logarithm of the {per} was an offset."
 
 
 class RiskPoisson(Poisson):

@@ -184,3 +184,15 @@ def test_risks_at_a_time_that_nobody_planned_say_so_in_the_results(horizon):
     assert ("That time was not chosen in advance." in paper(frame("veteran"), VETERANS.but(horizon=horizon))) != bool(
         horizon
     )
+
+
+@pytest.mark.parametrize("unit", [None, "expected deaths", "years"])
+def test_a_denominator_is_called_time_only_if_its_unit_is_one(unit):
+    table = pd.DataFrame(
+        {"teaching": ["yes", "no"] * 3, "deaths": [9, 14, 20, 31, 7, 12], "due": [11, 13, 26, 30, 9, 12]}
+    )
+    plan = Plan(outcome="deaths", exposures=["teaching"], family="poisson", time="due", row_is="group")
+    written = paper(table, plan.but(units={"due": unit} if unit else {}))
+    of_time = ["Follow-up totalled", "person-", "time under observation", "time for which"]
+    assert [phrase in written for phrase in of_time] == [unit == "years"] * 4
+    assert ("The denominator totalled 101 expected deaths" in written) == (unit == "expected deaths")

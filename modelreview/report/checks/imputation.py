@@ -60,7 +60,7 @@ def _held(view: View, scheme: Scheme) -> Iterator[str]:
         causes = "" if outcome.competing is None else " of each cause"
         yield f"the event indicator and the Nelson-Aalen cumulative hazard{causes}"
     else:
-        yield "the outcome" if outcome.time is None else "the outcome with its time under observation"
+        yield "the outcome" if outcome.time is None else "the outcome with its denominator"
     yield "every other variable in the analysis model"
     if scheme.grouping:
         how = "indicators" if scheme.has_few_groups else "group means"

@@ -74,6 +74,8 @@ def _study(review: Review) -> Iterator[str]:
     yield review.fit.design.outcome.methods(review.cohort)
     if plan.start and plan.time:
         yield f"Follow-up ran from {plan.time_origin or answer.label(plan.start)} to {answer.label(plan.time)}."
+    elif answer.naming.denominator:
+        yield f"The denominator of the rates was {answer.naming.denominator}."
     elif plan.time and not isinstance(review.fit.design.outcome, Survival):
         yield "Counts were related to the time for which each was observed."
     elif plan.time and (plan.time_origin or plan.time not in plan.derived):

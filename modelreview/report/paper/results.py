@@ -86,8 +86,9 @@ def _patients(view: View) -> Iterator[str]:
     yield f"{view.cited['patients']} gives their characteristics."
     yield from _uncounted(view)
     if (outcome := view.design.outcome).time is not None:
-        gap = "" if view.naming.time_unit else " [give the unit of time]"
-        yield f"Follow-up totalled {view.naming.person_time(float(person_times(outcome).sum()))}{gap}."
+        what, unit = ("The denominator", "its unit") if view.naming.denominator else ("Follow-up", "the unit of time")
+        gap = "" if view.naming.time_unit else f" [give {unit}]"
+        yield f"{what} totalled {view.naming.person_time(float(person_times(outcome).sum()))}{gap}."
     yield from written_in(Passage.PATIENTS, view)
 
 

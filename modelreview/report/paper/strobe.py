@@ -71,7 +71,9 @@ def _results(view: View) -> Iterator[ChecklistItem]:
     yield ChecklistItem("14a", "Characteristics of participants", baseline(view))
     gaps = f"{flow}; {cited['patients']}" if cohort.gaps else f"Methods; {cited['patients']}"
     yield ChecklistItem("14b", "Numbers with missing data", (COVERED, gaps))
-    followed = either(plan.time, "Results", "Give it if patients were followed over time.")
+    followed = either(
+        plan.time and not view.naming.denominator, "Results", "Give it if patients were followed over time."
+    )
     has_controls = plan.picked_by_outcome and not plan.time and view.design.outcome.event is not None
     yield ChecklistItem("14c", "Follow-up time", (NOT_APPLICABLE, "For cohorts.") if has_controls else followed)
     counted = "Cases and controls in each exposure category" if has_controls else "Outcome events or summaries"

@@ -67,7 +67,8 @@ def table_one(review: Review) -> Grid:
         notes.append(f"SMD, absolute standardised mean difference{largest}{same}.")
     counter = HeadCount(review)
     who = cohort.naming.people if ids is not None else counter.plural
-    who = "person-time" if _describes_time(review) else who
+    if _describes_time(review):
+        who = (cohort.naming.time_unit or "denominator") if cohort.naming.denominator else "person-time"
     is_baseline = plan.is_trial and not counter.hides_people
     caption = f"{'Baseline characteristics' if is_baseline else 'Characteristics'} of the {who} analysed"
     caption += f", by {review.answer.label(by)}" if by and not (by == plan.outcome and plan.picked_by_outcome) else ""
@@ -102,7 +103,9 @@ def _describes_time(review: Review) -> bool:
 
 def _counting(review: Review, by: str | None, varying: list[str]) -> Iterator[str]:
     cohort, ids = review.cohort, repeating_ids(review)
-    if _describes_time(review):
+    if _describes_time(review) and (denominator := cohort.naming.denominator):
+        yield f"The data were a table of counts, so the figures are shares of its denominator, {denominator}."
+    elif _describes_time(review):
         yield "The data were a table of events and person-time, so the figures are of time and not of people."
     if cohort.plan.weights:
         yield "Counts are unweighted. Percentages, means and medians use the sampling weights."

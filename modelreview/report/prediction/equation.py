@@ -25,8 +25,8 @@ def quantity(equation: Equation) -> str:
         title = words.lower(column.title)
         return f"log of {title}" if isinstance(outcome, LogContinuous) else title
     if isinstance(outcome, Count):
-        unit = time_unit(cohort.table, cohort.plan) or "time"
-        return f"{column.phrase} per unit of follow-up ({unit})" if cohort.plan.time else column.phrase
+        per = cohort.naming.denominator or f"follow-up ({cohort.naming.time_unit})"
+        return f"{column.phrase} per unit of {per}" if cohort.plan.time else column.phrase
     when = "" if equation.horizon is None else f" by {moment(equation, equation.horizon)}"
     return f"risk of {cohort.naming.event}{when}"
 

@@ -129,7 +129,8 @@ def _ask_follow_up(work: Work) -> None:
             "Follow-up time, if it varied",
             widgets.columns(table, timed),
             placeholder="None: all were followed alike",
-            help="A column with the length of follow-up, or with the date on which it ended.",
+            help="A column with the length of follow-up, or with the date on which it ended. For a count, it can "
+            "be another denominator, such as a population.",
         )
         kind = draft["time"] and table.column(draft["time"]).kind
         if kind and (kind == "date" or draft["start"] or _may_be_dates(table, draft["time"])):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from modelreview import words
 from modelreview.decisions import Value
+from modelreview.model.outcome import Count
 from modelreview.report.paper.outcomes import MOST_IN_TEXT
 from modelreview.report.paper.table_one import characteristics
 from modelreview.ui import text, widgets
@@ -64,13 +65,19 @@ def _words(work: Work) -> None:
             _name(work, "group_names", name, level).write(question, placeholder=naming.group(name, level), width=300)
     with st.container(horizontal=True):
         _typed(work, "participants").write("Those in the study are called", placeholder="patients", width=250)
+        is_count = isinstance(work.analysis.review.fit.design.outcome, Count)
         if plan.time and (plan.time in plan.units or not naming.time_unit):
             units = {unit: words.capital(unit) for unit in [*words.UNITS_OF_TIME, *filter(None, [naming.time_unit])]}
             unit = widgets.planned_for(work, "units", plan.time)
             widgets.Field("time_unit", unit.value, unit.store).select(
-                "Unit of time", units, placeholder="Choose", width=170
+                f"Unit of {cohort.table.column(plan.time).phrase}" if is_count else "Unit of time",
+                units,
+                placeholder="Choose, or type",
+                help="If it is no time, type what it counts, such as admissions." if is_count else None,
+                accept_new_options=True,
+                width=220,
             )
-        if plan.time:
+        if plan.start or (plan.time and not is_count):
             _typed(work, "time_origin").write("Follow-up began at", help="Such as diagnosis, or surgery.", width=250)
     if _events(work) or plan.trials:
         measure.ask_prevalence(work)

@@ -29,7 +29,7 @@ COLUMNS = {
     "frequency": "Which column says how many?",
     "trials": "Which column gives the size of the group?",
     "others": "Which column counts those without the event?",
-    "time": "Which column gives the person-time?",
+    "time": "Which column gives the person-time, or other denominator?",
 }
 
 
@@ -91,7 +91,7 @@ def ask_group_size(work: Work) -> None:
         "frequency": "A column says how many patients have just this row's values",
         "trials": f"{label} counts events, and a column gives the size of the group",
         "others": f"{label} counts events, and a column counts those without",
-        "time": f"{label} counts events, and a column gives the person-time",
+        "time": f"{label} counts events, and a column gives the person-time, population or expected number",
     }
     widgets.Field("group_way", way, store_way).choose("How does the file say how many a row stands for?", ways)
     if way:
@@ -103,7 +103,7 @@ def ask_group_size(work: Work) -> None:
         patients = f"{cohort.count(cohort.used):,} patients in {words.count(int(cohort.used.sum()), 'row')}"
         why = {
             "frequency": f"The file holds {patients}, and each patient will count once.",
-            "time": "Events and person-time add up over a group, so the rows can be compared by their rates.",
+            "time": "Events and their denominator add up over a group, so the rows can be compared by their rates.",
         }.get(way or "", f"The file holds {patients}, and a large group will count for more than a small one.")
         text.callout(
             words.capital(model.title), f"{why} The model will give the {planned_effect(cohort, model.effect).name}."
