@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 from modelreview import words
 from modelreview.advice import Answer, Earlier, Finding, Level
+from modelreview.advice.verdict import rivals
 
 TOPIC = "fragility"
 TITLE = "Dependence on p = 0.05"
@@ -23,7 +24,8 @@ CONVENTION = 0.05  # the threshold that readers will apply
 def advise(answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     if answer.plan.purpose != "effect":
         return
-    refits = [refit for finding in earlier.findings for refit in finding.refits if not answer.matters(refit)]
+    tried = rivals(refit for finding in earlier.findings for refit in finding.refits)
+    refits = [refit for refit in tried if not answer.matters(refit)]
     for which, planned in enumerate(answer.estimates):
         if crossing := [refit for refit in refits if _crosses(planned.p, refit.estimates[which].p)]:
             label, estimate = crossing[0].label, crossing[0].estimates[which]

@@ -28,6 +28,7 @@ SYMPTOM = True
 VERY_STRONG = 0.001  # corrected p-value; stricter than elsewhere, because subgroup findings so often fail to repeat
 LARGE_GAP = 1.0  # between the groups' effects, relative to the overall effect
 MOST_RETESTED = 3  # of the pairs with the smallest p-values
+MOST_QUOTED = 4  # groups; of more, only the two that differ most clearly
 ENOUGH_TO_SEE = 40  # rows or events; with fewer, seeing no difference says nothing
 
 
@@ -71,30 +72,33 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     large = high[1].estimate - low[1].estimate >= (answer.important or LARGE_GAP * abs(overall.estimate))
     level = Level.CHECK if large and strongest.corrected_p < VERY_STRONG else Level.NOTE
     variables = answer.fit.design.variables
-    both = ", and ".join(
+    alike = [group for group in groups if group[0].high == low[0].high]
+    quoted = sorted(alike, key=lambda group: group[1].estimate) if len(alike) <= MOST_QUOTED else [low, high]
+    *lower, highest = (
         f"{answer.full(estimate)} where "
         + words.listing(
             f"{variables[name].phrase} is {words.lower(variables[name].roughly(value))}"
             for name, value in contrast.within
         )
-        for contrast, estimate in (low, high)
+        for contrast, estimate in quoted
     )
+    by_group = f"{', '.join(lower)}, and {highest}"
     pair = (strongest.exposure, strongest.covariate)
     corrected = f", corrected for {words.spelt(tests)} tests" if (tests := len(interaction.modifiers)) > 1 else ""
-    tested = (
-        f"({'robust ' if strongest.is_robust else ''}score test, {words.p_value(strongest.corrected_p)}{corrected})"
-    )
+    test = "robust score test" if strongest.is_robust else "score test"
+    scale = f" of the {answer.fit.effect.name}" if answer.plan.measure else ""
+    tested = f"({test}{scale}, {words.p_value(strongest.corrected_p)}{corrected})"
     is_subgroup = strongest.covariate in answer.plan.subgroups and strongest.exposure == answer.plan.exposures[0]
     is_planned = is_subgroup and strongest.covariate in answer.plan.planned_subgroups
     lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"
     # A group's interval could give away a count that is to be withheld.
-    each = "" if answer.plan.suppress_below else f": {answer.subject(which)} was {both}"
+    each = "" if answer.plan.suppress_below else f": {answer.subject(which)} was {by_group}"
     paper = f"{lead}, the association differed by {covariate} {tested}{each}. This needs confirmation."
     card = Finding(
         level,
         f"The effect of {exposure} may differ with {covariate}",
-        f"{words.capital(answer.subject(which))} is {both}.",
-        _changes(level, large, strongest.corrected_p, overall, low[1], high[1], answer),
+        f"{words.capital(answer.subject(which))} is {by_group}.",
+        _changes(level, large, strongest.corrected_p, overall, quoted[0][1], quoted[-1][1], answer),
         "You planned this comparison, so report each group's estimate beside the overall one."
         if is_planned
         else "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
@@ -121,11 +125,11 @@ def _changes(
 ) -> str:
     figure = f"overall figure of {answer.value(overall)}"
     if level.is_alarm:
-        return f"Yes. Your {figure} does not describe both groups."
+        return f"Yes. Your {figure} does not describe every group."
     if not low.estimate <= overall.estimate <= high.estimate:
-        return f"It could. Your {figure} lies outside these two, so do not quote it for either group."
+        return f"It could. Your {figure} lies outside these, so do not quote it for any one group."
     if large:
-        return f"It could, but that may be chance. If the difference is real, your {figure} does not describe both."
+        return f"It could, but that may be chance. If the difference is real, your {figure} hides it."
     if p < VERY_STRONG:
-        return f"In part. Your {figure} stands as an average, but the groups clearly differ, so give both."
-    return f"No. Your {figure} lies between the two, and stands as an average."
+        return f"In part. Your {figure} stands as an average, but the groups clearly differ, so give each."
+    return f"No. Your {figure} lies among them, and stands as an average."

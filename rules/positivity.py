@@ -220,7 +220,7 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
         return replace(
             finding,
             changes=answer.says(other, finding.level),
-            do="Overlap weights balance every covariate, and give nobody a large weight.",
+            do="Try overlap weights. They balance each covariate in the form that the model has, and none is large.",
             paper=said + compared(answer, other, "With overlap weights"),
             limitation=said + compared(answer, other, "With overlap weights"),
             refits=(other,),
@@ -236,7 +236,8 @@ def _beyond_any_weights(finding: Finding, name: str, answer: Answer) -> Finding:
     if answer.fit.design.variables[name].transform == "log":
         straight = {each: curve for each, curve in answer.plan.transforms.items() if each != name}
         remedy = Remedy(f"Balance {label} itself", f"took {label} off the log scale", {"transforms": straight})
-        return replace(finding, changes=changes, do="The weights balance only its logarithm.", remedies=(remedy,))
+        do = f"The weights balance only its logarithm. To balance {label} itself, take it off the log scale."
+        return replace(finding, changes=changes, do=do, remedies=(remedy,))
     return replace(
         finding,
         changes=changes,

@@ -19,6 +19,7 @@ from modelreview.model.variations import AdjustedBy, WithoutTerms
 
 KEY = "confounding"
 RARE = 0.15  # below this risk, an odds or hazard ratio stands in for the risk ratio
+TELLING_EVENTS = 10  # with fewer, a group's own risk is too uncertain to go by
 PER_SD = 0.91  # the log risk ratio for a difference of one standard deviation
 
 Conversion = Literal["none", "same risks", "rare", "common odds", "common hazard", "standardised"]
@@ -118,9 +119,17 @@ def _conversion(fit: Fit) -> Conversion:
         return "none"
     if _is_case_control(fit.design):  # the sample cannot show it, and such studies are of rare outcomes
         return "rare"
-    if isinstance(outcome, Binary | Matched | Survival) and outcome.events < RARE * fit.design.observations:
+    if isinstance(outcome, Binary | Matched | Survival) and _is_rare(fit.design):
         return "rare"
     return "common hazard" if isinstance(outcome, Survival) or fit.effect == HAZARD_RATIO else "common odds"
+
+
+def _is_rare(design: Design) -> bool:
+    """In everyone, and in each group of the exposure: a small group at high risk hardly shows in the total."""
+    exposure = design.exposure
+    groups = (design.take(design.values[exposure.name] == at) for at in exposure.groups)
+    telling = (group for group in groups if group.outcome.events >= TELLING_EVENTS)
+    return all(each.outcome.events < RARE * each.observations for each in (design, *telling))
 
 
 def _is_case_control(design: Design) -> bool:

@@ -79,8 +79,9 @@ def maximise_each(
     It is BFGS, which needs no Hessian, from the whole fit's params and inverse information R R'. In units of R, with
     step s and fall in gradient y, the inverse Hessian B becomes (1 - s y'/y's) B (1 - y s'/y's) + s s'/y's.
     """
-    found, converged, pending = np.zeros((len(kept), len(start))), np.zeros(len(kept), dtype=bool), np.arange(len(kept))
-    eta, identity = columns @ start, np.eye(len(start))
+    eta, identity = columns @ start, np.eye(root.shape[1])  # R lacks any direction that has no information
+    found = np.zeros((len(kept), len(identity)))
+    converged, pending = np.zeros(len(kept), dtype=bool), np.arange(len(kept))
     gradient, inverse = at(eta).residual_among(kept) @ columns @ root, np.tile(identity, (len(kept), 1, 1))
     for _ in range(BFGS_STEPS):
         step = (inverse @ gradient[:, :, None])[:, :, 0]

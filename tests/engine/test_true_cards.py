@@ -13,10 +13,12 @@ from shown import text
 
 from modelreview import Plan, review
 from modelreview.checks.calibration import Calibration
+from modelreview.checks.confounding import Confounding
 from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
+from modelreview.model.held_out import held_out_eta
 from modelreview.prediction.equation import Equation
 from modelreview.prediction.riley import Riley
 from modelreview.prediction.validation import Validation
@@ -334,3 +336,39 @@ def test_a_hard_shrunk_slope_is_no_more_certain_than_its_own_regression():
     error = sm.Logit(data["y"], sm.add_constant(score)).fit(disp=False).bse.iloc[1]
     slope = result.evidence.get(Validation).corrected["slope"]
     assert slope.ci_high - slope.value == pytest.approx(1.96 * error, rel=0.15)
+
+
+def test_held_out_patients_are_refitted_though_a_direction_has_no_information():
+    """The last column differs only in a patient who left before the first event, and so is in no risk set."""
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"time": np.arange(1.0, 41), "died": [0, 0, *[1, 1, 0] * 12, 1, 1], "x": random.normal(size=40)}
+    )
+    data = data.assign(z=random.lognormal(size=40), ward=["a", "a"] + ["b"] * 38)
+    fit = review(
+        data, Plan(outcome="died", event=1, time="time", exposures=["x"], covariates=["z", "ward"])
+    ).evidence.fit
+    assert fit.root.shape == (3, 2)
+    assert np.isfinite(held_out_eta(fit)).all()
+
+
+@pytest.mark.parametrize(("exposed_events", "conversion"), [(14, "rare"), (40, "common odds")])
+def test_an_outcome_that_is_common_in_a_small_group_is_not_taken_for_rare(exposed_events, conversion):
+    ill = [1] * exposed_events + [0] * (100 - exposed_events) + [1] * 45 + [0] * 855
+    data = pd.DataFrame({"ill": ill, "exposed": [1] * 100 + [0] * 900})
+    assert review(data, Plan(outcome="ill", exposures=["exposed"])).evidence.get(Confounding).conversion == conversion
+
+
+def test_a_count_that_cannot_be_zero_is_not_passed_in_silence():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"days": 1 + random.poisson(1.2, 300), "arm": ["a", "b"] * 150})
+    findings = review(data, Plan(outcome="days", exposures=["arm"], family="poisson")).findings
+    assert [each.title for each in findings if each.rule == "excess_zeros"] == ["The count is never zero"]
+
+
+def test_an_interaction_with_three_groups_quotes_all_three():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"x": [0, 1] * 300, "stage": np.repeat(["early", "middle", "late"], 200)})
+    data["y"] = data["x"] * np.repeat([1, 2, 3], 200) + random.normal(size=600)
+    card = found(review(data, Plan(outcome="y", exposures=["x"], covariates=["stage"])), "interaction")
+    assert re.findall(r"where stage is (\w+)", card.saw) == ["early", "middle", "late"]

@@ -58,7 +58,7 @@ def test_a_reply_waits_for_the_alarm_that_explains_its_finding():
 
 def test_an_interaction_is_reported_with_its_estimates_unless_counts_are_withheld():
     result = CASES["interaction"][2]()
-    assert found(result, "interaction").paper.count("95% CI") == 2
+    assert found(result, "interaction").paper.count("95% CI") == 3
     assert "CI" not in found(review(result.table, result.plan.but(suppress_below=5)), "interaction").paper
 
 
@@ -196,3 +196,12 @@ def test_a_denominator_is_called_time_only_if_its_unit_is_one(unit):
     of_time = ["Follow-up totalled", "person-", "time under observation", "time for which"]
     assert [phrase in written for phrase in of_time] == [unit == "years"] * 4
     assert ("The denominator totalled 101 expected deaths" in written) == (unit == "expected deaths")
+
+
+def test_a_trial_of_eyes_describes_what_differs_between_a_patients_two():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"id": np.arange(200) // 2, "laser": [0, 1] * 100, "grade": random.normal(9, 1, 200).round(1)})
+    data = data.assign(months=random.exponential(30, 200).round(1) + 1, blind=random.binomial(1, 0.5, 200))
+    plan = Plan(outcome="blind", event=1, time="months", exposures=["laser"], covariates=["grade"], sampling="trial")
+    written = paper(data, plan.but(patient="id", cluster="id", row_is="visit", repeated=True))
+    assert "For grade, the figures are of observations." in written

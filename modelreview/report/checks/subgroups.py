@@ -171,7 +171,7 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
         test = " and given a Wald test" if tested else ""
         yield f"For each subgroup variable, its product with the exposure was added to the model{test}."
     else:
-        test = ", and the estimates were compared by Cochran's Q test" if tested else ""
+        test = f", and the {view.answer.effect.plural} were compared by Cochran's Q test" if tested else ""
         if any(each.shares_clusters and math.isfinite(each.interaction_p) for each in subgroups.divisions):
             test += ", allowing for their correlation through the clusters that they shared"
         yield f"Each subgroup was analysed by itself{test}."

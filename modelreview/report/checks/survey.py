@@ -71,7 +71,10 @@ def _methods(view: View, survey: SurveyDesign) -> Iterator[str]:
     yield f"{'Units' if plan.cluster else 'Individuals'} were taken to be sampled with replacement."
     if survey.residual_df > 0:
         degrees = words.count(survey.residual_df, "degree")
-        yield f"Intervals had {degrees} of freedom: what the coefficients left of the design's {survey.design_df:,}."
+        yield (
+            f"The main model's intervals had {degrees} of freedom: what its coefficients left of the design's "
+            f"{survey.design_df:,}."
+        )
     else:
         yield f"Intervals had the design's {words.count(survey.design_df, 'degree')} of freedom."
     if survey.outside_domain:

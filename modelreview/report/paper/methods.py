@@ -154,7 +154,7 @@ def _inference(review: Review) -> Iterator[str]:
         and any(len(span) > 1 or len(term.names) > 1 for term, span in fit.design.spans)
         and not is_at_horizon(review.answer)
     ):
-        yield f"Any overall test, or test of interaction, was on the scale of the {fit.effect.name}."
+        yield f"Tests of the model's own terms were on the scale of the {fit.effect.name}."
     yield from fit.estimator.error_methods(one)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from modelreview import words
 from modelreview.arrays import Mask
 from modelreview.cohort.outcome import follow_up
-from modelreview.model.outcome import Count
+from modelreview.model.outcome import Count, Survival
 from modelreview.report.blocks import Grid
 from modelreview.report.groups import unrecorded_note
 from modelreview.report.paper.prose import named
@@ -28,7 +28,8 @@ def characteristics(review: Review) -> list[str]:
     """The columns described. The outcome and the exposure have the table of results."""
     plan, (by, _) = review.cohort.plan, table_groups(review)
     described, ids = plan.table_one or (*plan.predictors, *plan.strata), repeating_ids(review)
-    if ids is not None and plan.is_trial and not (plan.table_one or plan.entry):  # its table is of baseline
+    are_visits = not isinstance(review.fit.design.outcome, Survival)  # and not eyes, or intervals
+    if ids is not None and are_visits and plan.is_trial and not plan.table_one:  # its table is of baseline
         described = tuple(name for name in described if not _varies(review.cohort.cells(name), ids))
     if plan.exposed_from and not plan.table_one:  # whether it will begin is not known at baseline
         described = tuple(name for name in described if name not in plan.exposures)
