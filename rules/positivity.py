@@ -26,7 +26,7 @@ from dataclasses import replace
 from modelreview import words
 from modelreview.advice import Answer, Finding, Level, Remedy
 from modelreview.advice.grading import BEYOND_CHANCE, STRONG
-from modelreview.advice.remedies import NO_CHANGE, compared, drop
+from modelreview.advice.remedies import NO_CHANGE, compared
 from modelreview.advice.weighting import POPULATION, WEIGHTS, compares_like_with_like
 from modelreview.checks.positivity import Positivity, UnsharedEnd, error_of_gap, propensity_test
 from modelreview.model.analysis import Analysis, Refit
@@ -113,6 +113,8 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
         "Compare patients who could have had either", "adjusted by overlap weighting", {"adjustment": "overlap"}
     )
     do = f"Give the effect in {POPULATION['overlap']}, and say so. Or restrict the study to them, in step 4."
+    if refit and refit.failure:
+        do = "If a covariate is the exposure in another form, take it out. If not, declare that the groups differ."
     return replace(
         finding,
         level=Level.CHECK if is_alarm else Level.NOTE,
@@ -123,7 +125,7 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
         paper=f"{described}.{compared(answer, refit, 'With overlap weights')}",
         limitation=f"{described}, so the estimate rests partly on extrapolation."
         + compared(answer, refit, "With overlap weights"),
-        remedies=(remedy,) if positivity.can_weight else (),
+        remedies=(remedy,) if refit and not refit.failure else (),
     )
 
 
@@ -215,7 +217,8 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
             limitation=said,
         )
         if weights.target == "overlap":
-            return _beyond_any_weights(finding, worst.variable, answer)
+            is_logged = answer.plan.transforms.get(worst.variable) == "log"
+            return _beyond_overlap_weights(finding, worst.variable, answer) if is_logged else finding
         other = _adjusted_by("overlap", answer)
         return replace(
             finding,
@@ -230,20 +233,15 @@ def _balance(positivity: Positivity, answer: Answer) -> Finding:
     return finding
 
 
-def _beyond_any_weights(finding: Finding, name: str, answer: Answer) -> Finding:
-    """Overlap weights balance each term of the propensity model exactly, unless it tells the groups apart."""
-    label, changes = answer.label(name), "It may. Part of the answer may be the effect of that difference."
-    if answer.fit.design.variables[name].transform == "log":
-        straight = {each: curve for each, curve in answer.plan.transforms.items() if each != name}
-        remedy = Remedy(f"Balance {label} itself", f"took {label} off the log scale", {"transforms": straight})
-        do = f"The weights balance only its logarithm. To balance {label} itself, take it off the log scale."
-        return replace(finding, changes=changes, do=do, remedies=(remedy,))
+def _beyond_overlap_weights(finding: Finding, name: str, answer: Answer) -> Finding:
+    """They balance each term of the propensity model exactly, so only a column that it holds as a logarithm is left."""
+    label = answer.label(name)
+    straight = {each: curve for each, curve in answer.plan.transforms.items() if each != name}
     return replace(
         finding,
-        changes=changes,
-        do=f"No weights can balance it, because {label} all but decides the group. If it is the exposure in another "
-        "form, take it out. If not, keep only the values that both groups share, in step 4.",
-        remedies=(drop(answer, [name]),) if len(answer.plan.covariates) > 1 else (),
+        changes="It may. Part of the answer may be the effect of that difference.",
+        do=f"The weights balance only its logarithm. To balance {label} itself, take it off the log scale.",
+        remedies=(Remedy(f"Balance {label} itself", f"took {label} off the log scale", {"transforms": straight}),),
     )
 
 

@@ -69,7 +69,7 @@ class Answer:
     @property
     def exposures(self) -> set[str]:
         """The variables whose effect is asked for: all of them in an exploration, and none for prediction."""
-        return {contrast.variable for contrast in self.fit.contrasts}
+        return {contrast.variable for contrast in self.fit.contrasts} & self.fit.design.variables.keys()
 
     @property
     def of_first_exposure(self) -> list[int]:

@@ -21,8 +21,10 @@ CLUSTERED = {
 
 
 def drop(answer: Answer, names: Collection[str]) -> Remedy:
-    labels = answer.labels(names)
-    return Remedy(f"Take {labels} out of the model", f"took {labels} out of the model", answer.plan.dropping(names))
+    labels, fields = answer.labels(names), answer.plan.dropping(names)
+    if fields.get("covariates") == () and answer.plan.adjustment != "regression":  # nothing is left to weight by
+        fields["adjustment"] = "regression"
+    return Remedy(f"Take {labels} out of the model", f"took {labels} out of the model", fields)
 
 
 def cluster_by(answer: Answer, name: str, *, is_patient: bool = False) -> Remedy:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from modelreview import words
 from modelreview.frozen import Value
 from modelreview.plan import Plan
 from modelreview.screening import unknown_levels
@@ -21,9 +20,7 @@ def is_categorical(table: Table, plan: Plan, name: str) -> bool:
         return column.kind == "text"
     if name in plan.categorical or name in plan.reference or name in plan.order:
         return True
-    if not column.value_labels or name in plan.transforms or name in plan.steps:
-        return False
-    return all(words.code(value) in column.value_labels for value in table.frame[name].dropna().unique())
+    return name not in plan.transforms and name not in plan.steps and table.is_labelled(name)
 
 
 def usual_reference(column: Column, levels: Sequence[Value]) -> Value:

@@ -62,6 +62,7 @@ def _patched(value: Any, old: Any, new: Any) -> Any:
         changed = [key for key in new if old.get(key) != new[key]]
         return kept | {key: _patched(value.get(key), old.get(key), new[key]) for key in changed}
     if isinstance(old, list) and isinstance(new, list):
-        kept_items = [item for item in value or () if item in new or item not in old]
-        return kept_items + [item for item in new if item not in old and item not in kept_items]
+        # In the order of `new`, which may be the whole change, as with the levels of a scale.
+        own = [item for item in new if item in (value or ()) or item not in old]
+        return own + [item for item in value or () if item not in new and item not in old]
     return new

@@ -67,8 +67,8 @@ class Restriction(Decision):
         label = wording.label(self.column)
         if self._is_private(wording):
             return f"a condition on {label} [describe it without identifying anyone]"
-        if self.comparison in LIMITS and self.column in wording.merged:
-            # The limit was held against the merged groups' codes, which a reader does not know.
+        if self.comparison in LIMITS and wording.table.is_labelled(self.column):
+            # The limit was held against the codes, which a reader does not know.
             column, limit = wording.table.column(self.column), wording.stored(self.column, self.values[0])
             kept = [
                 name for code, name in column.value_labels.items() if LIMITS[self.comparison][0](float(code), limit)

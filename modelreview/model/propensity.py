@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from modelreview.arrays import Floats
-from modelreview.errors import CannotCheck
+from modelreview.errors import CannotCheck, Unidentified
 from modelreview.model.basis import orthogonalise
 from modelreview.model.bernoulli import Bernoulli
 from modelreview.model.design import Design
@@ -15,6 +15,7 @@ from modelreview.model.solver import maximise
 from modelreview.plan import Adjustment
 
 SUREST = 1e-10  # a propensity nearer than this to 0 or 1 is separation, and would make a weight vanish
+NO_DOUBT = 1e-3  # the gap between the exposure and its propensity, in every row
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,5 +72,12 @@ def weighted(design: Design, known: Propensity | None = None) -> Design:
     if not (design.weighting and design.terms):
         return design
     propensity = known or Propensity.of(design)
+    if np.abs(propensity.likelihood.residual).max() < NO_DOUBT:  # the weights would be equal, and adjust for nothing
+        raise Unidentified(
+            "the covariates decide who was exposed",
+            f"The columns that you adjust for tell the groups of '{design.exposure.name}' apart without fail, so no "
+            "weights can make them alike. If one is the exposure in another form, take it out. If not, these data "
+            "cannot separate the exposure from them.",
+        )
     outcome = replace(design.outcome, weights=propensity.weights(design.weighting.target))
     return replace(design, outcome=outcome, weighting=replace(design.weighting, propensity=propensity))

@@ -83,9 +83,10 @@ def shown_in(panel: Panel, view: View) -> Iterator[Block]:
         yield from run(presentation.blocks.get(panel), view)
 
 
-def written_in(passage: Passage, view: View) -> Iterator[str]:
+def written_in(passage: Passage, view: View, *, extras: bool = True) -> Iterator[str]:
     for presentation in presentations():
-        yield from run(presentation.sentences.get(passage), view)
+        if extras or not presentation.is_extra(view):
+            yield from run(presentation.sentences.get(passage), view)
 
 
 def methods_of_extras(view: View) -> set[str]:

@@ -145,6 +145,12 @@ class Table:
         hint = f"Did you mean {words.listing(near, last='or')}?" if near else ""
         raise ReviewError(f"There is no column '{name}'. {hint or f'Choose from {words.listing(self.columns, 20)}.'}")
 
+    def is_labelled(self, name: str) -> bool:
+        """Whether it holds numbers of which people see only the labels, such as 70-74 for the code 2."""
+        if (column := self.columns.get(name)) is None or column.kind != "number" or not column.value_labels:
+            return False
+        return all(words.code(value) in column.value_labels for value in self.frame[name].dropna().unique())
+
     def unused_name(self, name: str, numbered: str = "{} {}", taken: Collection[str] = ()) -> str:
         """For a new column: this name, or this name with the first number that is free."""
         names = chain([name], (numbered.format(name, number) for number in count(2)))

@@ -65,9 +65,7 @@ class Worksheet:
         self._patient, self._identifies, self._counts = patient, identifies, counts
 
     def wording(self, *, public: bool) -> Wording:
-        return Wording(
-            self.source, self.table, self.merged, self._patient, self._identifies, public, self.origins, self._counts
-        )
+        return Wording(self.source, self.table, self._patient, self._identifies, public, self.origins, self._counts)
 
     def stored(self, name: str, value: Value) -> Cell:
         return values.stored(self.table, name, value)

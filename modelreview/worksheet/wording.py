@@ -26,7 +26,6 @@ class Wording:
 
     source: Table  # each column as it was read or made
     table: Table  # as it stood when the decision was made
-    merged: frozenset[str]  # those whose categories had been merged by then
     patient_column: str | None
     identifies: Callable[[str, bool], bool]
     public: bool

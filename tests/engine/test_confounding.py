@@ -73,12 +73,10 @@ def test_groups_that_hardly_overlap_are_an_alarm_that_overlap_weights_close():
     assert not review(cohort(5), alarm.remedies[0].applied(COHORT, "Advised")).needs_action
 
 
-def test_overlap_weights_are_not_offered_as_their_own_remedy():
-    study, plan = cohort(1), COHORT.but(adjustment="overlap", covariates=["x", "z", "drug"])
-    study["drug"] = np.where(study["treated"], "a", np.where(study["z"] > 0, "b", "c"))
-    (alarm,) = (f for f in review(study, plan).cards if f.chart == "balance")
-    assert [remedy.label for remedy in alarm.remedies] == ["Take drug out of the model"]
-    assert not review(study, alarm.remedies[0].applied(plan, "Advised")).needs_action
+def test_weights_are_not_offered_where_they_would_be_refused():
+    study = cohort(1).assign(treated=lambda d: (d["z"] > 0).astype(int))
+    (alarm,) = (f for f in review(study, COHORT).findings if f.chart == "propensity")
+    assert alarm.level.is_alarm and not alarm.remedies
 
 
 def test_overlap_weights_balance_a_logarithm_and_can_be_made_to_balance_the_number():

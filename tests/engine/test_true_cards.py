@@ -372,3 +372,10 @@ def test_an_interaction_with_three_groups_quotes_all_three():
     data["y"] = data["x"] * np.repeat([1, 2, 3], 200) + random.normal(size=600)
     card = found(review(data, Plan(outcome="y", exposures=["x"], covariates=["stage"])), "interaction")
     assert re.findall(r"where stage is (\w+)", card.saw) == ["early", "middle", "late"]
+
+
+@pytest.mark.parametrize("adjustment", ["ipw", "overlap"])
+def test_weights_are_refused_where_the_covariates_decide_the_group(adjustment):
+    data = frame("birthwt").assign(treated=lambda d: d["age"] > 23)
+    with pytest.raises(ReviewError, match="no weights can make them alike"):
+        review(data, Plan(outcome="bwt", exposures=["treated"], covariates=["age"], adjustment=adjustment))

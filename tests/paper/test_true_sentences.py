@@ -8,7 +8,10 @@ from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, fram
 from shown import text
 
 from modelreview import Plan, review, secondary
+from modelreview.advice.lost_outcomes import tipping_points
 from modelreview.checks.influence import Influence
+from modelreview.checks.missing import Missing
+from modelreview.decisions import Restriction
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
 
@@ -205,3 +208,19 @@ def test_a_trial_of_eyes_describes_what_differs_between_a_patients_two():
     plan = Plan(outcome="blind", event=1, time="months", exposures=["laser"], covariates=["grade"], sampling="trial")
     written = paper(data, plan.but(patient="id", cluster="id", row_is="visit", repeated=True))
     assert "For grade, the figures are of observations." in written
+
+
+def test_a_limit_on_labelled_codes_names_the_groups_that_it_kept():
+    plan = TRIAL.but(value_labels={"race": {"1": "20-29", "2": "30-39", "3": "40-49"}})
+    written = paper(frame("birthwt"), plan.deciding(Restriction(column="race", comparison="at most", values=[39])))
+    assert "race is 20-29, 30-39 or 40-49" in written
+
+
+def test_a_further_analysis_reports_the_tipping_point_and_subgroups_that_its_methods_announce():
+    data = frame("birthwt").assign(later=lambda d: d["bwt"].mask(d.index % 5 == 0))
+    own = {"outcome": "later", "subgroups": ["ui"]}
+    alone = review(data, TRIAL.but(**own))
+    tipping = list(tipping_points(alone.evidence.get(Missing).tipping, alone.answer))
+    written = paper(data, secondary.adding(TRIAL, "Later weight", **own))
+    assert tipping and all(sentence in written for sentence in tipping)
+    assert "Subgroup analyses (Later weight)" in written

@@ -169,3 +169,11 @@ def test_two_codes_cannot_be_given_one_name():
     screen = births().unfold("Names").set("text_input", "0 means", "No").set("text_input", "1 means", "No")
     assert "Another code is called “No”" in screen.text
     assert screen.work.plan.value_labels == {"smoke": {"0": "No"}}
+
+
+def test_labelled_codes_are_restricted_by_their_labels():
+    screen = (
+        births().unfold("Names").set("text_input", "0 means", "Under 10").set("text_input", "1 means", "10 or more")
+    )
+    screen.go_to(DATA_CHECK).unfold("Restrict").set("selectbox", "Include only", "smoke")
+    assert screen.widget("selectbox", "Condition").options == ["is", "is not"]

@@ -1,6 +1,9 @@
 """An answer given for some variables is not taken to hold for others."""
 
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from shared_studies import alarms, frame
 from shown import text
 from wizard.screen import births
@@ -298,3 +301,24 @@ def test_a_column_that_was_measured_later_was_so_in_every_analysis(place):
     work.open_analysis(place)
     work.answer(measured_later=("age",))
     assert [secondary.plan_at(work.whole, at).measured_later for at in (0, 1)] == [("age",)] * 2
+
+
+def test_a_scale_that_is_turned_round_after_the_results_turns_the_answer_round():
+    data = frame("birthwt").assign(
+        size=lambda d: pd.qcut(d["bwt"], 3, labels=["small", "middling", "large"]).astype(str)
+    )
+    plan = Plan(outcome="size", exposures=["smoke"], order={"size": ["small", "middling", "large"]})
+    work = opened(data, plan, ADVICE).work
+    before = work.analysis.review.answer.estimates[0].estimate
+    work.answer(order={"size": ("large", "middling", "small")})
+    work.record_change("Asked for")
+    assert work.analysis.review.answer.estimates[0].estimate == pytest.approx(-before)
+    assert undo(work.table, work.plan, work.plan.decisions[0]).current().order == plan.order
+
+
+@given(*[st.lists(st.sampled_from("abcde"), unique=True, min_size=1)] * 3)
+def test_a_recorded_change_gives_just_the_list_that_was_asked_for(first, second, third):
+    plan = Plan(outcome="y", exposures=first, order={"y": first})
+    for names in (second, third):
+        plan = plan.changing("changed it", {"exposures": names, "order": {"y": names}}, "Asked for")
+        assert plan.current().exposures == plan.current().order["y"] == tuple(names)

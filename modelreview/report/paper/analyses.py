@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from modelreview import secondary, words
+from modelreview.checks.subgroups import Subgroups
 from modelreview.plan import Plan
 from modelreview.report.anonymity import anonymous
 from modelreview.report.answer import scale
@@ -13,6 +14,7 @@ from modelreview.report.answer.analyses import adjustment, population, weighting
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import method_title
 from modelreview.report.blocks import INDENT, Block, Blocks, Bullets, Callout, Grid
+from modelreview.report.checks.subgroups import subgroup_grid
 from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates
 from modelreview.report.paper.methods import DESIGNS, method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
@@ -21,13 +23,14 @@ from modelreview.report.paper.results import estimate_sentences, joint_tests
 from modelreview.report.paper.sensitivity import sensitivity_table
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
-from modelreview.report.presentation import methods_of_extras
+from modelreview.report.presentation import Passage, methods_of_extras, written_in
 from modelreview.report.study.decisions import planned_beside_current, undone
 from modelreview.report.view import View
 from modelreview.reviewing import Review
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
 WHEN = {True: "(planned in the protocol)", False: "(not planned)", None: "[say whether it was planned in the protocol]"}
+BRIEF = 2  # sentences; analyses with no more share a paragraph
 MEASURE = 3  # its column in the table of all analyses
 # A plain analysis has no sentence that says it lacks these.
 OPTIONAL = {
@@ -111,18 +114,24 @@ class OtherAnalyses:
             yield f"It did not use {words.listing(unused, len(unused), last='or')}."
 
     def results(self, view: View) -> list[str]:
-        said, differences = [], [self._difference(each.review) for each in self.fitted]
+        found, differences = [], [self._difference(each.review) for each in self.fitted]
         for each, differs in zip(self.fitted, differences, strict=True):
-            own = View(each.review, public=True)
+            own, said = View(each.review, public=True), list[str]()
             opening = f"In the analysis {differs}" if differs and differences.count(differs) == 1 else f"In {each.name}"
             if own.plan.purpose == "effect" and len(each.review.fit.contrasts) <= MOST_IN_TEXT:
                 said += [f"{opening}, {words.lower(sentence)}" for sentence in estimate_sentences(own, briefly=True)]
                 said += joint_tests(each.review)
-            said += [f"[Still open in {each.name}: {finding.title}.]" for finding in alarms(each.review)]
+            if further := _beside_the_answer(Passage.RESULTS, each.review):
+                said += [*([] if said else [f"The following concerns {each.name}."]), *further]
+            found.append(said + [f"[Still open in {each.name}: {finding.title}.]" for finding in alarms(each.review)])
+        if not found:
+            return []
+        found[0].insert(0, f"{view.cited['estimates']} gives the secondary analyses.")
         tables = view.see(*(f"sensitivity of {each.name}" for each in self.fitted))
         if tables:
-            said.append(f"Their sensitivity analyses are in the supplement{tables}.")
-        return paragraphs([f"{view.cited['estimates']} gives the secondary analyses.", *said]) if self.fitted else []
+            found.append([f"Further results of these analyses are in the supplement{tables}."])
+        is_brief = all(len(said) <= BRIEF for said in found)
+        return paragraphs([sentence for said in found for sentence in said]) if is_brief else paragraphs(*found)
 
     def _difference(self, review: Review) -> str:
         parts = []
@@ -138,12 +147,15 @@ class OtherAnalyses:
         return " ".join(parts)
 
     def limitations(self) -> list[str]:
-        shared = {finding.as_limitation for finding in declared(self.primary)}
+        def of(review: Review) -> list[str]:
+            return [*(f.as_limitation for f in declared(review)), *_beside_the_answer(Passage.LIMITATIONS, review)]
+
+        shared = set(of(self.primary)) if self.fitted else set()
         own = [
-            f"{each.name}: {words.lower(finding.as_limitation)}"
+            f"{each.name}: {words.lower(said)}"
             for each in self.fitted
-            for finding in declared(each.review)
-            if finding.as_limitation not in shared
+            for said in of(each.review)
+            if said not in shared
         ]
         return paragraphs([*self._not_randomised(), *own])
 
@@ -164,6 +176,8 @@ class OtherAnalyses:
         """Each with the key by which it is cited."""
         for each in self.fitted:
             tables = [sensitivity_table(each.review)]
+            if subgroups := each.review.evidence.get(Subgroups):
+                tables.append(subgroup_grid(View(each.review, public=True), subgroups))
             was_changed = any(not d.is_shared and d.changes_model for d in each.review.plan.decisions)
             if was_changed and can_show_first_plan(each.review):
                 tables += [b for b in planned_beside_current(each.review, public=True) if isinstance(b, Grid)]
@@ -209,6 +223,13 @@ class OtherAnalyses:
             " ".join([*notes, "CI, confidence interval."]),
             "secondary",
         )
+
+
+def _beside_the_answer(passage: Passage, review: Review) -> list[str]:
+    """What its methods have promised, such as a tipping point."""
+    if review.cohort.plan.purpose != "effect" or withheld_estimates(review):
+        return []
+    return list(written_in(passage, View(review, public=True), extras=False))
 
 
 def _uses(plan: Plan, field: str) -> bool:
