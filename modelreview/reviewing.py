@@ -1,5 +1,6 @@
 """review(table, plan): the one path behind the wizard, the command line and Python."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from modelreview.advice.engine import advise
 from modelreview.advice.verdict import Verdict, conclude
 from modelreview.checks.subgroups import require_dividers
 from modelreview.cohort import Cohort, select
+from modelreview.decisions import Change
 from modelreview.errors import ReviewError
 from modelreview.estimators import estimator_of
 from modelreview.evidence import Evidence
@@ -112,8 +114,15 @@ class Review:
     @cached_property
     def first_planned(self) -> "Review | None":
         """The analysis as it stood before any result was seen, if a decision has been made since."""
-        was_altered = (d.revoked is not None or (d.after_results and d.alters_analysis) for d in self.plan.decisions)
-        return review(self.table, self.plan.first_planned()) if any(was_altered) else None
+        restating = [d for d in self.plan.decisions if isinstance(d, Change) and d.restates and d.is_applied]
+        others = (d for d in self.plan.decisions if d not in restating)
+        if not any(d.revoked is not None or (d.after_results and d.alters_analysis) for d in others):
+            return None
+        first = self.plan.first_planned()
+        if restating:  # so that both analyses compare the same way round
+            with suppress(ReviewError):  # the new reference may be a group that was made since
+                return review(self.table, first.deciding(*restating))
+        return review(self.table, first)
 
     @cached_property
     def secondary(self) -> tuple[SecondaryReview, ...]:

@@ -17,6 +17,7 @@ from modelreview.worksheet import recognises
 AFFIRMATIVE, NEGATIVE = ("yes", "true", "y"), ("no", "false", "n")
 HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent", "never")
 DEATHS = ("died", "dead", "deceased", "death")
+DIED_OF = re.compile(r"(?:died|dead) (?:of|from) (.+)", re.IGNORECASE)
 NAMES_NO_EVENT = re.compile(
     r"((vital|final|first|event)[ _.]?)?(status|outcome|event|result|response|y|d|delta|case)\d?"
 )
@@ -92,6 +93,8 @@ class Naming:
             return self._outcome_as_event()
         if name.casefold() in DEATHS:
             return "death"
+        if cause := DIED_OF.fullmatch(name):
+            return f"death from {cause[1]}"
         if not NAMES_NO_EVENT.fullmatch(column.label.casefold()):
             return f"{column.phrase} ({words.lower(name)})"
         if name.replace(" ", "").replace("-", "").isalpha():

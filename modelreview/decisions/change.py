@@ -30,6 +30,11 @@ class Change(Decision):
         return self.fields.keys() == {"missing_codes"}
 
     @property
+    def restates(self) -> bool:
+        """Whether it only turns comparisons round."""
+        return self.reason == RESTATES and self.fields.keys() == {"reference"}
+
+    @property
     def usual_reasons(self) -> tuple[str, ...]:
         """It shares the reason of a recipe or a reshaping that called for it."""
         return (*REASONS_TO_CHANGE, RESTATES, *derive.REASONS, *reshaping.REASONS)

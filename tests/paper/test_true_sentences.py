@@ -224,3 +224,8 @@ def test_a_further_analysis_reports_the_tipping_point_and_subgroups_that_its_met
     written = paper(data, secondary.adding(TRIAL, "Later weight", **own))
     assert tipping and all(sentence in written for sentence in tipping)
     assert "Subgroup analyses (Later weight)" in written
+
+
+def test_a_cause_of_death_is_named_as_a_noun():
+    plan = VETERANS.but(event=1, value_labels={"status": {"0": "Alive", "1": "Died of lung cancer"}})
+    assert "time to death from lung cancer" in paper(frame("veteran"), plan)

@@ -322,3 +322,14 @@ def test_a_recorded_change_gives_just_the_list_that_was_asked_for(first, second,
     for names in (second, third):
         plan = plan.changing("changed it", {"exposures": names, "order": {"y": names}}, "Asked for")
         assert plan.current().exposures == plan.current().order["y"] == tuple(names)
+
+
+def test_the_first_plan_is_compared_the_same_way_round():
+    work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"], reference={"smoke": 0}), ADVICE).work
+    planned = work.analysis.review.answer.estimates[0].estimate
+    work.answer(reference={"smoke": 1})
+    work.record_change("")
+    assert work.analysis.review.first_planned is None
+    work.answer(covariates=("age",))
+    work.record_change("Asked for")
+    assert work.analysis.review.first_planned.answer.estimates[0].estimate == pytest.approx(-planned)
