@@ -24,7 +24,7 @@ from modelreview.model.contrasts import Estimate
 from modelreview.model.fitted import Fitted
 from modelreview.model.planned import fit_planned
 from modelreview.model.threads import single_threaded
-from modelreview.model.variations import Unstratified, WithErrors, WithoutTerms
+from modelreview.model.variations import AdjustedBy, Unstratified, WithErrors, WithoutTerms
 from modelreview.plan import Plan
 from modelreview.results import as_dict
 from modelreview.tables import Table, read
@@ -105,10 +105,11 @@ class Review:
     @cached_property
     def crude(self) -> tuple[Estimate, ...]:
         """For each contrast, the estimate without the other variables, on the same rows."""
-        found = []
+        found, unweighted = [], [AdjustedBy("regression")] if self.fit.design.weighting else []
         for which, contrast in enumerate(self.fit.contrasts):
             others = self.fit.design.variables.keys() - {contrast.variable, *dict(contrast.within)}
-            found.append(self.evidence.analysis.under(WithoutTerms(frozenset(others)), Unstratified()).estimates[which])
+            refit = self.evidence.analysis.under(*unweighted, WithoutTerms(frozenset(others)), Unstratified())
+            found.append(refit.estimates[which])
         return tuple(found)
 
     @cached_property

@@ -77,6 +77,9 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
         level, changes = Level.NOTE, "We cannot say. With no number to curve, an interaction may be missing."
     results = "; ".join(f"{name}, {words.p_value(p)}" for name, p in tests.items())
     paper = f"The model showed some lack of fit ({results})."
+    meanwhile = " Until then, do not quote this model's risks for single patients."
+    if not (answer.fit.contrasts or level.is_alarm):
+        meanwhile = " If none does, publish the calibration curve with the model."
     yield Finding(
         level,
         "The model does not quite fit the cases and controls"
@@ -85,7 +88,7 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
         saw,
         changes,
         "If a curve or an interaction makes clinical sense, add it under the model's options in step 2."
-        + ("" if is_picked else " Until then, do not quote this model's risks for single patients."),
+        + ("" if is_picked else meanwhile),
         paper,
         limitation=paper
         + ("" if is_picked else " Its predicted risks may be too high or too low for some patients.")

@@ -56,7 +56,9 @@ def _among_the_statuses(outcome: Survival, answer: Answer) -> Finding:
     cells = answer.fit.design.cells(plan.outcome)
     names = {level: column.level_name(level) for level in distinct(cells) if column.level_name(level) in outcome.others}
     # Those still being followed at the end are likeliest to be the censored.
-    latest = {level: float(outcome.time[(cells == level).to_numpy()].mean()) for level in names}
+    times = answer.fit.design.outcome.time  # unlike the outcome's own, they are not split into periods
+    assert times is not None
+    latest = {level: float(times[(cells == level).to_numpy()].mean()) for level in names}
 
     def all_but(censored: Value) -> Remedy:
         rivals = [level for level in names if level != censored]

@@ -35,6 +35,7 @@ TITLE = "A steady hazard ratio"
 SYMPTOM = True
 
 LARGE_CHANGE = 0.75  # from early to late in the exposure's log hazard ratio, relative to its overall size
+NEARLY = 0.7  # of that; with strong evidence, such a change keeps the verdict provisional
 CLEAR_DRIFT = 2.0  # standard errors between early and late, for a comparison to be shown ahead of a clearer one
 MOST_EVENTS = 0.75  # on one side of the split, so that the other side's ratio counts for little
 ENOUGH_TO_SEE = 20  # events; with fewer, seeing no change says nothing
@@ -121,7 +122,8 @@ def _exposure(term: TermTrend, hazards: Hazards, answer: Answer, details: tuple[
 
 
 def _early_and_late(finding: Finding, term: TermTrend, split: EarlyAndLate, answer: Answer) -> Finding:
-    which, large = _most_changed(term, split, answer)
+    which, size = _most_changed(term, split, answer)
+    large, nearly = size >= 1, size >= NEARLY and term.test.p < STRONG
     level, ratio = Level.CHECK if large and term.test.p < STRONG else Level.NOTE, answer.effect.name
     early, late, overall = split.early.estimates[which], split.late.estimates[which], answer.estimates[which]
     subject = answer.subject(which)
@@ -132,14 +134,15 @@ def _early_and_late(finding: Finding, term: TermTrend, split: EarlyAndLate, answ
     share = split.cut.early_share
     is_lopsided = max(share, 1 - share) >= MOST_EVENTS
     little = f"Not much, since most events came {split.spans[share < 0.5]}." if is_lopsided else "Not much."
-    reply = "Yes." if level.is_alarm else "It could, but the evidence is weak." if large else little
+    reply = "It could, but the evidence is weak." if large else "Somewhat." if nearly else little
+    reply = "Yes." if level.is_alarm else reply
     single = "is an average of the two" if is_average else "lies outside both, so it does not sum them up"
     remedies = (*at_a_horizon(answer), *in_periods(answer, term.term, split.cut.time)) if large else ()
     if remedies:
         do = "Choose a time that matters to patients, and make the result depend on it. " + SURVIVORS_ONLY
     elif level.is_alarm:
         do = f"Declare this. The paper then gives both ratios. {SURVIVORS_ONLY}"
-    elif large or not is_average:
+    elif large or nearly or not is_average:
         do = f"Give the early and late {answer.effect.plural} beside it."
     else:
         do = f"Describe the {ratio} as an average over {'its period' if answer.plan.periods else 'follow-up'}."
@@ -154,15 +157,15 @@ def _early_and_late(finding: Finding, term: TermTrend, split: EarlyAndLate, answ
         paper=paper,
         limitation=f"{paper} The single {ratio} therefore depends on the length of follow-up. The time of the split "
         "was taken from the data, and the later ratio compares only those who were still at risk.",
-        doubt=f"{words.capital(subject)} was {both}." if large and not level.is_alarm else "",
+        doubt=f"{words.capital(subject)} was {both}." if (large or nearly) and not level.is_alarm else "",
         refits=(split.early, split.late),
         remedies=remedies,
         chart="survival" if shows_curves and not answer.plan.picked_by_outcome else finding.chart,
     )
 
 
-def _most_changed(term: TermTrend, split: EarlyAndLate, answer: Answer) -> tuple[int, bool]:
-    """Which estimate makes the best example, and whether its change is large."""
+def _most_changed(term: TermTrend, split: EarlyAndLate, answer: Answer) -> tuple[int, float]:
+    """Which estimate makes the best example, and the size of its change, which is large from 1."""
     # A gap counts in full where half of the events lie on each side, and less where few do.
     balance = 2 * math.sqrt(split.cut.early_share * (1 - split.cut.early_share))
     sizes, clarity = {}, {}
@@ -175,7 +178,7 @@ def _most_changed(term: TermTrend, split: EarlyAndLate, answer: Answer) -> tuple
             clarity[place] = gap / math.hypot(early.se, late.se) if math.isfinite(gap) else 0
     # A small group's ratio can swing widely by chance, and would make a poor example.
     which = max(sizes, key=lambda place: (sizes[place] >= 1 and clarity[place] >= CLEAR_DRIFT, clarity[place]))
-    return which, sizes[which] >= 1
+    return which, sizes[which]
 
 
 def in_periods(answer: Answer, exposure: str, time: float) -> tuple[Remedy, ...]:

@@ -67,7 +67,7 @@ def suggest_family(table: Table, plan: Plan) -> tuple[FamilyName, str]:
         raise dates_as_outcome(column)
     if plan.trials:
         return "logistic", f"{column.label} counts the events out of {table.column(plan.trials).phrase}."
-    if plan.time and (values <= 2 or categorical or plan.event is not None):
+    if plan.competing or (plan.time and (values <= 2 or categorical or plan.event is not None)):
         return "cox", f"{column.label} says whether an event happened, and you have a follow-up time."
     if values <= 2:
         return "logistic", f"{column.label} has two values, so it either happened or did not."

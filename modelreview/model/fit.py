@@ -23,6 +23,7 @@ from modelreview.model.solver import Solution
 from modelreview.model.variance import ErrorKind
 
 EXTREME_ETA = 15  # a fit whose linear predictors span this much is examined for separation even if it converged
+VANISHED = 1e-5  # a clustered standard error, over the model's own
 NO_INFORMATION = 1e-12  # of the best-informed direction
 
 
@@ -194,8 +195,16 @@ class Fit:
             low, high = np.quantile(self._resampled @ direction, [0.025, 0.975]).tolist()
             return Estimate(value, (high - low) / float(2 * special.stdtrit(self.df, 0.975)), low, high)
         se = max(float(direction @ self.covariance @ direction), 0) ** 0.5
+        if self._rests_on_one_cluster(direction, se):
+            return Estimate()
         wald = Estimate.wald(value, se, self.df_along(direction[None]))
         return self._profiled(wald, direction) if profile and self.estimator.is_penalised else wald
+
+    def _rests_on_one_cluster(self, direction: Floats, se: float) -> bool:
+        """As a slope does in a group that one cluster fills. Its scores sum to zero, so its sandwich vanishes."""
+        if self.design.clusters is None or self.estimator.is_penalised:
+            return False
+        return bool(se < VANISHED * np.linalg.norm(direction @ self.root) * self.likelihood.scale**0.5)
 
     @cached_property
     def _resampled(self) -> Floats:

@@ -91,7 +91,7 @@ class WaitForExposure(Sign):
         if self.may_be_a_dose:
             return Description(
                 f"{column} may be the time at which {exposure} began",
-                f"{column} is filled in only for the {self.exposed:,} exposed patients, and never outlasts follow-up.",
+                f"{column} is filled in only for the {self.exposed:,} exposed patients, and ends within follow-up.",
                 f"If it is a time, they had to stay free of the event until then. {IMMORTAL_TIME}",
             )
         return Description(
@@ -219,6 +219,8 @@ def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExpo
     made_from = file.plan.lineage(file.plan.time) if file.plan.time else ()  # the follow-up is bound to go with these
     for name in file.where(likely & file.other_than(*made_from), ~file.is_date):
         times = np.where(exposed, file[name], np.nan)
+        if _continues_the_scale(file[name][unexposed], times):
+            continue
         # Where the unexposed have their own follow-up, the column is on its clock, however short the waits are.
         is_date, kinds = file.columns[name].is_date, len(np.unique(file[name][unexposed]))
         is_a_clock = kinds > min(FEW_LEVELS, unexposed.sum() / 2)  # a small group cannot show many values
@@ -233,6 +235,12 @@ def _waits(file: StudyFile, exposure: str, never: float) -> Iterator[WaitForExpo
             yield WaitForExposure(name, exposure, int(exposed.sum()), wait)
         elif is_open and (wait := _as_a_length(file, times, outlived=COULD_BIAS)):
             yield WaitForExposure(name, exposure, int(exposed.sum()), wait, may_be_a_dose=True)
+
+
+def _continues_the_scale(others: Floats, times: Floats) -> bool:
+    """Whether the seeming code for never is just the last step, as 10 is where the top decile is the exposure."""
+    codes, values = (np.unique(each[~np.isnan(each)]) for each in (others, times))
+    return len(codes) == 1 and len(values) > 1 and bool((np.diff([*values, *codes]) == 1).all())
 
 
 def _as_a_length(file: StudyFile, times: Floats, since: str | None = None, outlived: float = OUTLIVED) -> Wait | None:

@@ -379,3 +379,41 @@ def test_weights_are_refused_where_the_covariates_decide_the_group(adjustment):
     data = frame("birthwt").assign(treated=lambda d: d["age"] > 23)
     with pytest.raises(ReviewError, match="no weights can make them alike"):
         review(data, Plan(outcome="bwt", exposures=["treated"], covariates=["age"], adjustment=adjustment))
+
+
+@pytest.mark.parametrize("adjustment", ["ipw", "overlap"])
+def test_the_crude_ratio_is_the_same_however_the_model_adjusts(adjustment):
+    plan = VETERANS.but(exposures=["prior"], covariates=["age", "karno"], reference={})
+    plain, weighted = (
+        review(frame("veteran"), plan.but(adjustment=way)).crude[0] for way in ("regression", adjustment)
+    )
+    assert (weighted.estimate, weighted.se) == pytest.approx((plain.estimate, plain.se))
+
+
+def test_a_slope_within_one_cluster_has_no_clustered_interval():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"region": np.arange(400) // 10, "x": random.normal(size=400), "y": random.normal(size=400)})
+    data["nation"] = np.where(data["region"] == 0, "small", "large")
+    plan = Plan(outcome="y", exposures=["x"], covariates=["nation"], cluster="region", interactions=[("x", "nation")])
+    assert [estimate.exists for estimate in review(data, plan).answer.estimates] == [True, False]
+
+
+def test_competing_risks_are_queried_though_follow_up_is_split():
+    data = frame("veteran").assign(status=lambda d: d["status"].mask(d.index % 7 == 0, 2))
+    titles = [card.title for card in review(data, VETERANS.but(event=1, periods=[90])).cards]
+    assert "There may be competing risks" in titles
+
+
+def test_the_deciles_that_an_exposure_was_cut_from_are_no_wait_for_it():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"decile": random.integers(1, 11, 3000), "days": 10 + random.exponential(900, 3000).round()})
+    data = data.assign(top=data["decile"] == 10, died=random.binomial(1, 0.6, 3000))
+    data.loc[:29, ["days", "decile", "top"]] = [4, 2, False]
+    result = review(data, Plan(outcome="died", event=1, time="days", exposures=["top"], exposure_varies=False))
+    assert not [card for card in result.cards if "decile" in card.variables]
+
+
+def test_competing_events_without_a_follow_up_ask_for_one():
+    data = frame("veteran").assign(status=lambda d: d["status"].mask(d.index % 7 == 0, 2))
+    with pytest.raises(ReviewError, match="follow-up"):
+        review(data, Plan(outcome="status", event=1, competing=[2], exposures=["trt"], categorical=["status"]))

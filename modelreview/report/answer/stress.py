@@ -12,6 +12,7 @@ from modelreview.advice.verdict import rivals
 from modelreview.cohort.sizes import noun_of
 from modelreview.model.analysis import Refit
 from modelreview.model.contrasts import Estimate
+from modelreview.model.variations import OnAnotherScale
 from modelreview.report.answer import scale
 from modelreview.report.blocks import Figure, Grid
 from modelreview.report.charts import Entry, Spec
@@ -103,7 +104,8 @@ def _trials(view: View) -> list[list[Trial]]:
             says = {"alarm": f"changes the {what}", "doubt": f"moves the {what}, but shows no fault"}
             if refit.is_of_a_part:
                 says = dict.fromkeys(says, "differs from the whole")
-            says["plain"] = "within chance" if is_chance else ""
+            is_rescaled = any(isinstance(variation, OnAnotherScale) for variation in refit.variations)
+            says["plain"] = "" if not is_chance else "on another scale" if is_rescaled else "within chance"
             trials.append(Trial(refit.label, refit, new, old, style, says[style]))
     return found
 

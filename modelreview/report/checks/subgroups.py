@@ -203,7 +203,7 @@ def _findings(view: View, subgroups: Subgroups) -> Iterator[str]:
     if differing:
         yield f"The {view.answer.effect.name} varied with {listed(differing, 'and')}."
         if len(tested) > 1 or not differing[0].planned:
-            yield "Such a finding often arises by chance, and needs confirmation."
+            yield "Such a finding can arise by chance, and needs confirmation."
     if alike := [each for each in tested if each not in differing]:
         yield f"There was no clear evidence that the {view.answer.effect.name} varied with {listed(alike, 'or')}."
     if untested := [view.answer.label(each.column) for each in shown if each not in tested]:

@@ -19,7 +19,7 @@ from modelreview.report.paper.disclosure import can_show_first_plan, discreet, w
 from modelreview.report.paper.methods import DESIGNS, method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
 from modelreview.report.paper.prose import effect_name, paragraphs
-from modelreview.report.paper.results import estimate_sentences, joint_tests
+from modelreview.report.paper.results import by_group, estimate_sentences, joint_tests
 from modelreview.report.paper.sensitivity import sensitivity_table
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
@@ -45,7 +45,7 @@ OPTIONAL = {
     "exposed_from": "the time at which the exposure began",
     "periods": "separate periods of follow-up",
     "matched": "the matched sets",
-    "missing": "imputation",
+    "missing": "imputation for its main estimate",
 }
 
 
@@ -121,7 +121,8 @@ class OtherAnalyses:
             if own.plan.purpose == "effect" and len(each.review.fit.contrasts) <= MOST_IN_TEXT:
                 said += [f"{opening}, {words.lower(sentence)}" for sentence in estimate_sentences(own, briefly=True)]
                 said += joint_tests(each.review)
-            if further := _beside_the_answer(Passage.RESULTS, each.review):
+                said += by_group(own) if own.plan.measure else ()
+            if further := [*_beside_the_answer(Passage.RESULTS, each.review), *_doubts(each.review)]:
                 said += [*([] if said else [f"The following concerns {each.name}."]), *further]
             found.append(said + [f"[Still open in {each.name}: {finding.title}.]" for finding in alarms(each.review)])
         if not found:
@@ -230,6 +231,12 @@ def _beside_the_answer(passage: Passage, review: Review) -> list[str]:
     if review.cohort.plan.purpose != "effect" or withheld_estimates(review):
         return []
     return list(written_in(passage, View(review, public=True), extras=False))
+
+
+def _doubts(review: Review) -> list[str]:
+    """Those that keep its verdict provisional. Its table of sensitivity analyses has the rest."""
+    cards = () if withheld_estimates(review) else review.cards
+    return [card.paper for card in cards if (card.doubted or card.doubt) and card.paper and not card.is_fault]
 
 
 def _uses(plan: Plan, field: str) -> bool:

@@ -38,7 +38,7 @@ LEFT_OUT = {
 
 def results(view: View, external: External | None, captions: Captions) -> list[str]:
     answer = _answer(view) if view.review.fit.contrasts else prediction_results(view, external)
-    patients, main, further = list(_patients(view)), [*_by_group(view), *answer], list(_further(view, captions))
+    patients, main, further = list(_patients(view)), [*by_group(view), *answer], list(_further(view, captions))
     findings = [main, further] if len(further) > FEW_SENTENCES else [main + further]
     return paragraphs(patients, *findings, robustness(view))
 
@@ -52,7 +52,7 @@ def rest_of_the_supplement(captions: Captions) -> list[str]:
 def abstract(view: View, external: External | None) -> list[str]:
     view = replace(view, cited={})
     review = view.review
-    said = [f"We analysed {HeadCount(review).tally(review.cohort.used)}.", *_uncounted(view), *_by_group(view)]
+    said = [f"We analysed {HeadCount(review).tally(review.cohort.used)}.", *_uncounted(view), *by_group(view)]
     if not review.fit.contrasts:
         said += prediction_results(view, external, briefly=True)
     elif view.plan.purpose == "exploration" or len(review.fit.contrasts) > MOST_IN_TEXT:
@@ -104,7 +104,7 @@ def _excluded(counter: HeadCount, parts: list[int]) -> str:
     return counter.cohort.counts.sum(*parts) if counter.cohort.counts.hides(*parts) else words.spelt(sum(parts))
 
 
-def _by_group(view: View) -> Iterator[str]:
+def by_group(view: View) -> Iterator[str]:
     """In a design's own words, unless they might give a count that the table withholds."""
     seen = observed(view.review)
     own = [] if seen.withholds() or withheld_estimates(view.review) else list(written_in(Passage.GROUPS, view))
