@@ -50,6 +50,18 @@ class Change(Decision):
         altered = [name for name, value in self.fields.items() if value != self.before.get(name)]
         return bool(altered) and all(again[name] != fields[name] for name in altered)
 
+    def takes_back(self, earlier: Decision) -> bool:
+        """Whether it takes out of a list, such as the exposures, something that the earlier one put there."""
+        if not (isinstance(earlier, Change) and self.is_applied):
+            return False
+        lists = (name for name, value in self.fields.items() if isinstance(value, list))
+        return any(
+            item in (earlier.fields.get(name) or ()) and item not in (earlier.before.get(name) or ())
+            for name in lists
+            for item in self.before.get(name) or ()
+            if item not in self.fields[name]
+        )
+
     def revise(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         return {name: _patched(fields.get(name), self.before.get(name), new) for name, new in self.fields.items()}
 

@@ -51,7 +51,8 @@ def resting_on(table: Table, plan: Plan, decision: Decision) -> list[Decision]:
     kept = list(plan.but(decisions=plan.decisions[:place]).undoing(decision).decisions)
     resting: list[Decision] = []
     for end, later in enumerate(plan.decisions[place:], place + 1):
-        if isinstance(later, Change) and later.follows and plan.decisions[end - 2] in (decision, *resting):
+        follows = isinstance(later, Change) and later.follows and plan.decisions[end - 2] in (decision, *resting)
+        if follows or (isinstance(later, Change) and any(map(later.takes_back, (decision, *resting)))):
             resting.append(later)
             continue
         if _alters(decision, ["outcome"]) and _alters(later, OF_THE_OUTCOME):  # such as that outcome's follow-up

@@ -144,7 +144,9 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
         said.append("changed the settings of the imputation")
     for verb, names in {"added": gained("subgroups"), "removed": gained("subgroups", new, old)}.items():
         said += [f"{verb} subgroups by {words.listing(map(label, names), len(names))}"] if names else []
-    said += [f"changed the order of {label(name)}" for name in altered("order") if name not in added]
+    shown_before, shown = ({*plan.variables, *plan.subgroups, *plan.table_one} for plan in (old, new))
+    reordered = (name for name in altered("order") if name in shown_before & shown and is_categorical(table, new, name))
+    said += [f"changed the order of {label(name)}" for name in reordered]
     said += [f"changed which values of {label(name)} mean unknown" for name in altered("missing_codes")]
     return words.listing(said, len(said)) or "changed how the variables are coded"
 

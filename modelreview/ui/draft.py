@@ -139,7 +139,10 @@ def plan_from(draft: Draft, earlier: Plan | None, preparation: Sequence[Decision
         "reference": {name: level for name, level in draft["reference"].items() if name in chosen},
         "order": {name: levels for name, levels in draft["order"].items() if name in shown},
         "transforms": {name: kind for name, kind in draft["transforms"].items() if name in (outcome, *chosen)},
-        **{field: draft[field] if exposures else () for field in ("subgroups", "planned_subgroups")},
+        **{
+            field: [name for name in draft[field] if exposures and name not in (outcome, *exposures)]
+            for field in ("subgroups", "planned_subgroups")
+        },
         "interactions": [pair for pair in draft["interactions"] if set(pair) <= set(chosen)],
         "decisions": [d for d in (earlier.decisions if earlier else preparation) if not d.changes_model],
         "withdrawn": earlier.withdrawn if earlier else (),

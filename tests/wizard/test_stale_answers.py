@@ -1,5 +1,6 @@
 """An answer given for some variables is not taken to hold for others."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -333,3 +334,39 @@ def test_the_first_plan_is_compared_the_same_way_round():
     work.answer(covariates=("age",))
     work.record_change("Asked for")
     assert work.analysis.review.first_planned.answer.estimates[0].estimate == pytest.approx(-planned)
+
+
+def test_a_look_at_another_outcome_loses_no_matched_sets():
+    plan = Plan(outcome="case", event=1, exposures=["spontaneous"], matched="stratum", sampling="matched")
+    screen = (
+        opened(frame("infert"), plan, QUESTION).set("selectbox", "Outcome", "age").set("selectbox", "Outcome", "case")
+    )
+    assert (screen.work.plan.matched, screen.work.plan.event) == ("stratum", 1)
+
+
+def test_a_look_at_another_outcome_loses_no_person_years():
+    table = pd.DataFrame({"smoke": [0, 1] * 3, "deaths": [2, 32, 12, 104, 28, 206], "years": np.arange(6) * 900.5 + 99})
+    plan = Plan(outcome="deaths", exposures=["smoke"], family="poisson", time="years", row_is="group")
+    screen = opened(table, plan, QUESTION).set("selectbox", "Outcome", "years").set("selectbox", "Outcome", "deaths")
+    assert (screen.work.plan.time, screen.work.plan.family) == ("years", "poisson")
+
+
+def test_a_second_change_of_exposure_rests_on_the_first():
+    plan = Plan(outcome="bwt", exposures=["smoke"])
+    for name in ("ht", "ui"):
+        plan = plan.changing(f"changed the exposure to {name}", {"exposures": [name]}, "Asked for")
+    assert undo(read(frame("birthwt")), plan, plan.decisions[0], "").current().exposures == ("smoke",)
+
+
+def test_leaving_an_ordered_outcome_is_no_change_of_its_order():
+    work = opened(
+        frame("birthwt"), Plan(outcome="ftv", exposures=["smoke"], order={"ftv": [0, 1, 2, 3, 4, 6]}), ADVICE
+    ).work
+    work.answer(outcome="bwt", family="linear")
+    assert work.change_summary == "changed the outcome to bwt and used linear regression"
+
+
+def test_a_subgroup_that_becomes_the_exposure_is_no_longer_a_subgroup():
+    work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"], subgroups=["ui"]), QUESTION).work
+    work.answer(exposures=("ui",))
+    assert work.analysis.review.cohort.plan.subgroups == ()

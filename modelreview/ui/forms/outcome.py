@@ -29,7 +29,7 @@ from modelreview.model.cumulative_logit import Ordinal
 from modelreview.model.estimands import planned_effect
 from modelreview.model.estimator import Estimator
 from modelreview.model.outcome import Count
-from modelreview.plan import OF_THE_OUTCOME, FamilyName, Plan
+from modelreview.plan import OF_THE_OUTCOME, SOLE_ROLES, FamilyName, Plan
 from modelreview.screening.serials import date_numbering
 from modelreview.screening.spellings import similar_spellings, unknown_levels
 from modelreview.tables import Table
@@ -63,11 +63,29 @@ def suits(work: Work, **fields: Any) -> bool:
     return True
 
 
+def _question(work: Work, outcome: str | None) -> tuple[object, ...]:
+    return work.place, outcome, *(work.draft[field] for field in ("purpose", "exposures", "sampling", "row_is"))
+
+
+def _remember(work: Work) -> None:
+    """What was said of this outcome, so that a look at another does not lose its follow-up or its matched sets."""
+    if not clock.unanswered(work):
+        said = {field: work.draft[field] for field in (*OF_THE_OUTCOME, "matched")}
+        work.aside["outcomes"] = work.aside.get("outcomes", {}) | {_question(work, work.draft["outcome"]): said}
+
+
+def _said_before(work: Work, outcome: str | None) -> dict[str, Any]:
+    said: dict[str, Any] = work.aside.get("outcomes", {}).get(_question(work, outcome), {})
+    named = {*filter(None, map(said.get, SOLE_ROLES)), *said.get("strata", ()), *said.get("not_times", ())}
+    return said if outcome and named <= work.edited.columns.keys() else {}
+
+
 def ask_outcome(work: Work) -> None:
     def store(name: str | None) -> None:
+        _remember(work)
         with moving_baseline(work, name), clock.watching(work):
             change_to(name)
-        if name in own_follow_ups(work.decisions):  # a recipe made the two together
+        if name in own_follow_ups(work.decisions) or _said_before(work, name):  # the two are known to go together
             work.forget("carried_time")
 
     def change_to(name: str | None) -> None:
@@ -79,6 +97,7 @@ def ask_outcome(work: Work) -> None:
             fields |= _defaults("start", "entry", "exposed_from", "time_origin") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
+        fields |= _said_before(work, name)
         transforms = {other: kind for other, kind in draft["transforms"].items() if other != name}
         codes = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
         work.answer(outcome=name, transforms=transforms, categorical=codes, **fields)
