@@ -436,6 +436,11 @@ class Plan(Frozen):
     def deciding(self, *decisions: Decision) -> Self:
         return self.but(decisions=(*self.decisions, *decisions))
 
+    def place_of(self, decision: Decision) -> int:
+        """A change can be made twice, word for word. So it is this very one, or else the latest like it."""
+        alike = [place for place, each in enumerate(self.decisions) if each == decision]
+        return next((place for place in alike if self.decisions[place] is decision), alike[-1])
+
     def undoing(self, decision: Decision, reason: str | None = None) -> Self:
         """A variant whose result was seen stays on record, so that none can be tried and hidden.
 
@@ -443,7 +448,7 @@ class Plan(Frozen):
         """
         if decision not in self.decisions:
             return self
-        place = len(self.decisions) - 1 - self.decisions[::-1].index(decision)
+        place = self.place_of(decision)
         instead: list[Decision] = []
         if decision.revoked is not None:
             instead = [decision.but(revoked=None)]

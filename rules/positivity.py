@@ -5,7 +5,8 @@ other group resembles the patient, and a regression fills the gap from its own a
 of patients who could have had either, whatever a refit shows, since no refit can check an extrapolation. Walker and
 others ask for half before comparing two drugs. Ordinary cohorts often have less, so the limits here are lower.
 A propensity model can miss a rule such as "never given without positive nodes", so each covariate's range is compared
-too. If a quarter of patients lie beyond the other group's range, the model is refitted without them.
+too. If a quarter of patients lie beyond the other group's range, or in a category that it lacks, the model is
+refitted without them.
 
 Weighting by the propensity is the stress test. An odds or hazard ratio from weights describes the whole group and not
 patients who are alike, and differs from the regression's even with no confounding, so it is shown but not graded.
@@ -28,7 +29,7 @@ from modelreview.advice import Answer, Finding, Level, Remedy
 from modelreview.advice.grading import BEYOND_CHANCE, STRONG
 from modelreview.advice.remedies import NO_CHANGE, compared
 from modelreview.advice.weighting import POPULATION, WEIGHTS, compares_like_with_like
-from modelreview.checks.positivity import Positivity, UnsharedEnd, error_of_gap, propensity_test
+from modelreview.checks.positivity import Positivity, Unshared, error_of_gap, propensity_test
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.variations import AdjustedBy, Curved, OnAnotherScale, WithoutRows
 from modelreview.plan import Adjustment
@@ -129,22 +130,26 @@ def _overlap(positivity: Positivity, answer: Answer) -> Finding:
     )
 
 
-def _in_one_group_only(finding: Finding, end: UnsharedEnd, answer: Answer) -> Finding:
+def _in_one_group_only(finding: Finding, end: Unshared, answer: Answer) -> Finding:
     design, people = answer.fit.design, answer.naming.people
     label, exposure = answer.label(end.variable), answer.label(answer.plan.exposures[0])
-    side, extreme = ("below", "lowest") if end.is_low else ("above", "highest")
     share, limit = words.percent(end.beyond.mean()), design.variables[end.variable].show(end.limit)
+    if end.side == "at":
+        extreme, value, kept = f"{label} “{limit}”", f"“{limit}”", "categories"
+    else:
+        extreme = f"the {'lowest' if end.side == 'below' else 'highest'} {label}"
+        value, kept = f"{end.side} {limit}", "range"
     without = WithoutRows(frozenset(design.rows[end.beyond].tolist()))
-    refit = answer.analysis.under(without, label=f"Keeping only the range of {label} that both groups share")
+    refit = answer.analysis.under(without, label=f"Keeping only the {kept} of {label} that both groups share")
     is_doubt = not refit.failure and answer.shifts_beyond_chance(refit)
     # The limit may be one patient's value, so the paper does not give it.
-    said = f"The {share} of {people} with the {extreme} {label} were all in one group of {exposure}."
+    said = f"The {share} of {people} with {extreme} were all in one group of {exposure}."
     paper = said + compared(answer, refit, "Without them")
     return replace(
         finding,
         level=Level.NOTE,
-        title=f"Only one group of {exposure} has the {extreme} {label}",
-        saw=f"In {share} of the {people}, {label} is {side} {limit}. All of them are in one group of {exposure}.",
+        title=f"Only one group of {exposure} has {extreme}",
+        saw=f"In {share} of the {people}, {label} is {value}. All of them are in one group of {exposure}.",
         changes=f"It changes whom the answer is for. {answer.change(refit)}"
         if not refit.failure
         else _changes(refit, answer),

@@ -62,7 +62,8 @@ def advise(
     elif plan.patient:
         yield Finding(Level.CLEAR, TITLE, f"Each value of {answer.label(plan.patient)} appears once.")
     elif plan.repeated is False:
-        yield Finding(Level.CLEAR, TITLE, "You said that no patient appears twice, and no ID suggests otherwise.")
+        said = "each row is a group of its own" if plan.row_is == "group" else "no patient appears twice"
+        yield Finding(Level.CLEAR, TITLE, f"You said that {said}, and no ID suggests otherwise.")
     else:
         yield Finding(
             Level.UNCHECKED,
@@ -144,7 +145,7 @@ def _patients(grouping: Grouping, independence: Independence, structure: Structu
         level = Level.FIX if too_narrow else Level.CHECK
     else:
         level = Level.CHECK if contradicts else Level.NOTE
-    said = "You said that no patient appears twice. " if plan.repeated is False else ""
+    said = "You said that no patient appears twice. " if plan.repeated is False and plan.row_is != "group" else ""
     title, condition = (
         f"{label} looks like a patient ID, and it repeats",
         "If it does identify patients, allow",

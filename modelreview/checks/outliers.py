@@ -22,7 +22,6 @@ from modelreview.model.trimming import robust_z, trimmed_fit
 from modelreview.model.variations import WithoutRows
 
 KEY = "outliers"
-Rows = frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Outliers:
     analysis: Analysis
     leverages: Floats
     _found: dict[tuple[float, float, float], OutlyingRows | None] = field(default_factory=dict)
-    _tested: dict[tuple[Rows, float], tuple[OutlyingRows, Floats]] = field(default_factory=dict)  # by any search
+    _tested: dict[tuple[bytes, float], tuple[OutlyingRows, Floats]] = field(default_factory=dict)  # by any search
 
     def at(self, p: float, *, uneven_spread_p: float, least_leverage: float = 0) -> OutlyingRows | None:
         """The rows whose Bonferroni p-values are all below `p`, among those with this multiple of the mean leverage."""
@@ -85,13 +84,13 @@ class Outliers:
             return None
         while len(places):
             rows, others = frozenset(fit.design.rows[places].tolist()), None
-            if (rows, uneven_spread_p) not in self._tested:
+            if (key := (places.tobytes(), uneven_spread_p)) not in self._tested:  # a split row has several places
                 try:
                     others = self.analysis.varied(WithoutRows(rows))
                 except CannotCheck:
                     return None
-                self._tested[rows, uneven_spread_p] = _predict(fit, others.fit, places, uneven_spread_p)
-            found, each_p = self._tested[rows, uneven_spread_p]
+                self._tested[key] = _predict(fit, others.fit, places, uneven_spread_p)
+            found, each_p = self._tested[key]
             if (each_p < p).all():
                 if others:
                     self.analysis.remember(others)

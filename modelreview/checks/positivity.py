@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from scipy.special import expit, logit
@@ -43,12 +44,12 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class UnsharedEnd:
-    """The lowest or the highest values of a covariate, which only one group has."""
+class Unshared:
+    """Values of a covariate that only one group has: the lowest, the highest, or one category."""
 
     variable: str
-    is_low: bool
-    limit: float  # the other group's most extreme value
+    side: Literal["below", "above", "at"]
+    limit: float  # the other group's most extreme value, or the category
     beyond: Mask
 
 
@@ -57,7 +58,7 @@ class Positivity:
     sizes: tuple[int, int]  # of the reference group and of the exposed
     coefficients: int  # of the propensity model, beside its intercept
     in_equipoise: float  # the share with a preference score in that range, averaged over the two groups
-    unshared: UnsharedEnd | None  # the largest, since a straight propensity model smooths over it
+    unshared: Unshared | None  # the largest, since a straight propensity model smooths over it
     can_weight: bool
     scores: Floats
     exposed: Floats
@@ -141,7 +142,7 @@ def measure(fit: Fit) -> Positivity | None:
         (int(len(exposed) - exposed.sum()), int(exposed.sum())),
         propensity.columns.shape[1] - 1,
         _in_equipoise(propensity),
-        max(_unshared_ends(design, exposed), key=lambda end: end.beyond.sum(), default=None),
+        max(_unshared(design, exposed), key=lambda end: end.beyond.sum(), default=None),
         not obstacle_to_weighting(design.cohort, fit.estimator),
         propensity.scores,
         exposed,
@@ -150,18 +151,20 @@ def measure(fit: Fit) -> Positivity | None:
     )
 
 
-def _unshared_ends(design: Design, exposed: Floats) -> Iterator[UnsharedEnd]:
+def _unshared(design: Design, exposed: Floats) -> Iterator[Unshared]:
     groups = np.flatnonzero(exposed == 0), np.flatnonzero(exposed == 1)
-    numbers = (term.name for term in design.covariate_terms if not term.names[1:] and term.variables[0].is_continuous)
-    for name in numbers:
-        values = design.values[name]
+    for variable in (term.variables[0] for term in design.covariate_terms if not term.names[1:]):
+        name, values = variable.name, design.values[variable.name]
         for rows in groups:
             own = values.take(rows)
-            low, high = own.min(), own.max()
-            for is_low, limit, beyond in ((True, low, values < low), (False, high, values > high)):
-                share = np.count_nonzero(beyond) / len(values)
+            lacking = [Unshared(name, "at", at, values == at) for at in variable.groups if not (own == at).any()]
+            if variable.is_continuous:
+                low, high = float(own.min()), float(own.max())
+                lacking = [Unshared(name, "below", low, values < low), Unshared(name, "above", high, values > high)]
+            for each in lacking:
+                share = np.count_nonzero(each.beyond) / len(values)
                 if share >= UNSHARED and (1 - share) ** len(rows) < BY_CHANCE:
-                    yield UnsharedEnd(name, is_low, float(limit), beyond)
+                    yield each
 
 
 def _in_equipoise(propensity: Propensity) -> float:

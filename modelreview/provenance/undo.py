@@ -24,7 +24,7 @@ def undo(table: Table, plan: Plan, decision: Decision, reason: str | None = None
 def _restored(table: Table, plan: Plan, decision: Decision) -> Plan:
     """With the parts of the first plan that were undone for its sake: later decisions, and columns of the model."""
     whole, back = plan.undoing(decision), decision.but(revoked=None)
-    for later in plan.decisions[plan.decisions.index(decision) + 1 :]:
+    for later in plan.decisions[plan.place_of(decision) + 1 :]:
         if later.revoked == RESTED_ON_IT:
             tried = whole.undoing(later)
             whole = tried if later.but(revoked=None) in resting_on(table, tried, back) else whole
@@ -47,7 +47,7 @@ def resting_on(table: Table, plan: Plan, decision: Decision) -> list[Decision]:
     """The later decisions that would be refused without it, or would mean something else."""
     if decision.revoked is not None:
         return []
-    place = len(plan.decisions) - plan.decisions[::-1].index(decision)
+    place = plan.place_of(decision) + 1
     kept = list(plan.but(decisions=plan.decisions[:place]).undoing(decision).decisions)
     resting: list[Decision] = []
     for end, later in enumerate(plan.decisions[place:], place + 1):
@@ -55,7 +55,8 @@ def resting_on(table: Table, plan: Plan, decision: Decision) -> list[Decision]:
         if follows or (isinstance(later, Change) and any(map(later.takes_back, (decision, *resting)))):
             resting.append(later)
             continue
-        if _alters(decision, ["outcome"]) and _alters(later, OF_THE_OUTCOME):  # such as that outcome's follow-up
+        loses_its_outcome = any(_alters(each, ["outcome"]) for each in (decision, *resting))
+        if loses_its_outcome and _alters(later, ["outcome", *OF_THE_OUTCOME]):  # such as that outcome's follow-up
             resting.append(later)
             continue
         if later.is_applied and (bool(decision.makes) or not later.concerns_rows):

@@ -112,7 +112,11 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
             said.append(f"treated {label(name)} as {'categories' if grouped else 'a number'}")
         if name in altered("reference"):
             said.append(f"changed the reference group of {label(name)}")
-    said += [f"modelled {label(n)} with {CURVES[k]}" for n, k in altered("transforms").items() if n in new.variables]
+    for name, curve in altered("transforms").items():
+        if name == new.outcome and (curve or name == old.outcome):
+            said.append(f"analysed {label(name)} on {'a log' if curve else 'its own'} scale")
+        elif name in new.predictors:
+            said.append(f"modelled {label(name)} with {CURVES[curve]}")
     for verb, pairs in {"added": gained("interactions"), "removed": gained("interactions", new, old)}.items():
         said += [f"{verb} an interaction of {label(first)} with {label(second)}" for first, second in pairs]
     if set(new.strata) != set(old.strata):

@@ -1,6 +1,7 @@
 """The decisions made so far: listing them, undoing one, and asking why the model was changed."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,6 +13,7 @@ from modelreview.decisions.base import REASONS_TO_CHANGE, REASONS_TO_WITHDRAW
 from modelreview.errors import ReviewError
 from modelreview.provenance import undo
 from modelreview.ui import text, widgets
+from modelreview.ui.forms import clock
 from modelreview.ui.work import Work
 
 DECISIONS_IN_VIEW = 8
@@ -22,6 +24,8 @@ def ask_for_reason(work: Work) -> None:
     plan = work.plan
 
     def settle(*, keep: bool) -> None:
+        if keep and (question := clock.unanswered(work)):
+            raise ReviewError(question)
         if keep:
             work.record_change(work.aside.get("why_changed", ""))
         else:
@@ -49,7 +53,8 @@ def decisions(work: Work, title: str = "Your decisions", kind: type = Decision) 
     made = []
     for entry in (entry for entry in work.record if isinstance(entry.decision, kind)):
         copies[key := widgets.key_of(entry.decision)] += 1
-        made.append((entry, f"{key}-{copies[key]}"))
+        own = [each for each in work.decisions if each == entry.decision][copies[key] - 1]
+        made.append((replace(entry, decision=own), f"{key}-{copies[key]}"))
     if made:
         text.heading(title, 2 if kind is Decision else 4)
     earlier, latest = made[:-DECISIONS_IN_VIEW], made[-DECISIONS_IN_VIEW:]

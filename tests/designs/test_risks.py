@@ -139,7 +139,7 @@ def test_a_group_with_no_events_has_a_risk_difference_but_no_green_verdict():
     data, plan = veterans(measure="risk_difference", covariates=[], **STATED)
     result = review(data.drop(columns="entry").assign(status=data["status"] * (data["trt"] == 1)), plan)
     assert result.answer.estimates[0].estimate == pytest.approx(-R["curves"]["low"]["estimate"])
-    assert result.verdict.kind == "provisional"
+    assert result.verdict.kind == "depends"
 
 
 def test_a_crude_logistic_risk_ratio_is_the_tables():

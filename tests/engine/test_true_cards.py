@@ -14,8 +14,10 @@ from shown import text
 from modelreview import Plan, review
 from modelreview.checks.calibration import Calibration
 from modelreview.checks.confounding import Confounding
+from modelreview.checks.independence import Independence
 from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
+from modelreview.checks.sample_size import SampleSize
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
 from modelreview.model.held_out import held_out_eta
@@ -417,3 +419,45 @@ def test_competing_events_without_a_follow_up_ask_for_one():
     data = frame("veteran").assign(status=lambda d: d["status"].mask(d.index % 7 == 0, 2))
     with pytest.raises(ReviewError, match="follow-up"):
         review(data, Plan(outcome="status", event=1, competing=[2], exposures=["trt"], categorical=["status"]))
+
+
+def test_a_risk_difference_from_an_empty_cell_is_never_green_and_has_newcombes_interval():
+    """Wilson's limits are 0.0387 to 0.1926 for 5/56, and 0 to 0.1170 for 0/29. So 0.0893 − √(0.0506² + 0.1170²)."""
+    data = pd.DataFrame({"ill": [1] * 5 + [0] * 80, "arm": [1] * 56 + [0] * 29})
+    plan = Plan(outcome="ill", exposures=["arm"], measure="risk_difference", penalty="firth", **STATED)
+    result = review(data, plan)
+    counted = result.evidence.get(SampleSize).from_counts()
+    assert (counted.estimate, counted.ci_low, counted.ci_high) == pytest.approx((5 / 56, -0.0381, 0.1926), abs=1e-4)
+    assert result.verdict.kind == "provisional" and "(95% CI −4 to 19)" in text(paper_blocks(result))
+
+
+def test_only_events_until_the_horizon_stand_behind_a_risk():
+    data = pd.DataFrame({"arm": [1] * 40 + [0] * 24, "days": [*range(10, 410, 10), *range(60, 300, 10)], "died": 1})
+    data.loc[[39, 63], "died"] = 0
+    result = review(
+        data, Plan(outcome="died", event=1, time="days", exposures=["arm"], measure="risk_difference", horizon=55)
+    )
+    assert "One group of arm has no events by 55 days" in [card.title for card in result.cards if card.level.is_alarm]
+
+
+def test_a_category_that_one_group_lacks_is_named():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"disease": ["ALL"] * 60 + ["AML"] * 140, "graded": [0] * 130 + [1] * 70})
+    result = review(
+        data.assign(y=random.normal(size=200)), Plan(outcome="y", exposures=["graded"], covariates=["disease"])
+    )
+    assert "Only one group of graded has disease “ALL”" in [card.title for card in result.cards]
+
+
+def test_the_likeness_of_a_patients_rows_is_no_drift():
+    drifts = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 900, 80), "D")
+        people = pd.DataFrame({"id": range(80), "began": days, "arm": [0, 1] * 40, "own": random.normal(size=80)})
+        data = people.loc[people.index.repeat(4)].reset_index(drop=True)
+        data["y"] = data.pop("own") + random.normal(0, 0.5, 320)
+        result = review(data, Plan(outcome="y", exposures=["arm"], patient="id", cluster="id", row_is="visit"))
+        (period,) = (each for each in result.evidence.get(Independence).groupings if each.kind == "period")
+        drifts += period.p < 0.05
+    assert drifts <= 3

@@ -370,3 +370,30 @@ def test_a_subgroup_that_becomes_the_exposure_is_no_longer_a_subgroup():
     work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"], subgroups=["ui"]), QUESTION).work
     work.answer(exposures=("ui",))
     assert work.analysis.review.cohort.plan.subgroups == ()
+
+
+@pytest.mark.parametrize(
+    "own", [{"outcome": "bwt", "transforms": {"bwt": "log"}}, {"outcome": "race", "order": {"race": [2, 3, 1]}}]
+)
+def test_an_outcome_returns_on_its_own_scale(own):
+    screen = opened(frame("birthwt"), Plan(exposures=["smoke"], **own), ADVICE).go_to(QUESTION)
+    first = screen.work.analysis.review.answer.estimates
+    for name in ("lwt", own["outcome"]):
+        screen.set("selectbox", "Outcome", name).work.record_change("Asked for")
+    assert screen.work.analysis.review.answer.estimates == first
+
+
+def test_undo_takes_the_change_that_was_clicked_though_a_later_one_reads_alike():
+    plan = Plan(outcome="bwt", exposures=["smoke"])
+    for name in ("lwt", "bwt", "lwt"):
+        plan = plan.changing(f"changed the outcome to {name}", {"outcome": name}, "Asked for")
+    screen = opened(frame("birthwt"), plan, ADVICE).click("Undo")
+    assert "2 later decisions rest on this one" in screen.text
+    assert not screen.click("undo those too").work.plan.decisions
+
+
+def test_a_return_to_an_outcome_does_not_keep_what_was_undone_before_it():
+    plan = DEATH.changing("split follow-up", {"periods": [60]}, "Advised")
+    plan = plan.changing("changed the outcome", {"outcome": "pstat", "time": "ptime", "periods": []}, "Asked for")
+    plan = plan.changing("changed it back", {"outcome": "death", "time": "futime", "periods": [60]}, "Asked for")
+    assert undo(read(frame("mgus2")), plan, plan.decisions[0], "").current().periods == ()

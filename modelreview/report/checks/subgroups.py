@@ -8,6 +8,7 @@ from modelreview.advice import WEAK
 from modelreview.checks.changing_exposure import ChangingExposure
 from modelreview.checks.subgroups import Division, Headcount, Subgroups
 from modelreview.report.answer import scale
+from modelreview.report.answer.method import is_at_horizon
 from modelreview.report.blocks import INDENT, Block, Figure, Fold, Grid
 from modelreview.report.charts import Entry, Spec
 from modelreview.report.groups import exposure_names, unrecorded_note
@@ -57,7 +58,11 @@ def _counted(subgroups: Subgroups) -> str:
 def _on_the_counts(view: View) -> str:
     return sentences(
         unrecorded_note(view.review, [view.design.exposure]),
-        "Counts are for the whole of follow-up." if view.plan.periods else "",
+        "Counts are for the whole of follow-up." if view.plan.periods or is_at_horizon(view.answer) else "",
+        "Numbers are of observations." if view.plan.repeated and not view.plan.entry else "",
+        f"Numbers are of {view.naming.people}, and each can have several events."
+        if view.design.has_recurrences
+        else "",
         "Those who changed group are counted in each." if _changes_group(view) else "",
     )
 
@@ -170,6 +175,10 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
     if subgroups.in_one_model:
         test = " and given a Wald test" if tested else ""
         yield f"For each subgroup variable, its product with the exposure was added to the model{test}."
+        exposure, divided = view.plan.exposures[0], set(view.plan.subgroups)
+        modifiers = {name for pair in view.plan.interactions if exposure in pair for name in pair} - {exposure}
+        if others := sorted(name for name in modifiers if divided - {name}):
+            yield f"The gap between subgroups was taken to be the same at every value of {view.answer.labels(others)}."
     else:
         test = f", and the {view.answer.effect.plural} were compared by Cochran's Q test" if tested else ""
         if any(each.shares_clusters and math.isfinite(each.interaction_p) for each in subgroups.divisions):

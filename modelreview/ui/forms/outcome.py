@@ -70,8 +70,7 @@ def _question(work: Work, outcome: str | None) -> tuple[object, ...]:
 def _remember(work: Work) -> None:
     """What was said of this outcome, so that a look at another does not lose its follow-up or its matched sets."""
     if not clock.unanswered(work):
-        said = {field: work.draft[field] for field in (*OF_THE_OUTCOME, "matched")}
-        work.aside["outcomes"] = work.aside.get("outcomes", {}) | {_question(work, work.draft["outcome"]): said}
+        work.aside["outcomes"] = work.aside.get("outcomes", {}) | {_question(work, work.draft["outcome"]): work.draft}
 
 
 def _said_before(work: Work, outcome: str | None) -> dict[str, Any]:
@@ -97,10 +96,13 @@ def ask_outcome(work: Work) -> None:
             fields |= _defaults("start", "entry", "exposed_from", "time_origin") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
-        fields |= _said_before(work, name)
-        transforms = {other: kind for other, kind in draft["transforms"].items() if other != name}
-        codes = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
-        work.answer(outcome=name, transforms=transforms, categorical=codes, **fields)
+        fields["transforms"] = {other: kind for other, kind in draft["transforms"].items() if other != name}
+        fields["categorical"] = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
+        if said := _said_before(work, name):
+            fields |= {field: said[field] for field in (*OF_THE_OUTCOME, "matched")}
+            for field in ("transforms", "order"):  # its log scale, or the order of its categories
+                fields[field] = (draft | fields)[field] | {n: v for n, v in said[field].items() if n == name}
+        work.answer(outcome=name, **fields)
 
     table, outcome = work.edited, work.draft["outcome"]
     widgets.Field("outcome", outcome, store).select(
