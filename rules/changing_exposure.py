@@ -2,8 +2,8 @@
 
 The stress tests are landmark analyses at the median wait and its quartiles: only those still at risk then, by their
 exposure as it stood then. Whoever is exposed later counts as unexposed, so the ratio is expected to be nearer 1. One
-raises a doubt only if it lies beyond that, by more than chance. The start of the exposure is also checked against the
-exposure's own column.
+raises a doubt only if it lies outside the range from the estimate to half of it, by more than chance. The start of the
+exposure is also checked against the exposure's own column.
 
 Sources:
 - R's vignette survival::timedep (Therneau, Crowson and Atkinson). A covariate may not look into the future, and a
@@ -27,6 +27,7 @@ from modelreview.model.horizons import moment
 TOPIC = "design"
 TITLE = "An exposure that changes"
 
+DILUTED = 0.5  # of the log hazard ratio; ignoring the later half of the changes should leave this much
 LANDMARKS = ("median", "lower quartile of the", "upper quartile of the")
 
 
@@ -58,7 +59,7 @@ def _landmark(changing: ChangingExposure, wait: float, which: str, answer: Answe
             Level.NOTE,
             "A landmark analysis gives another figure",
             f"{saw} {answer.change(refit)}",
-            "Not necessarily. A landmark counts later changes as none, which with chance can explain the difference.",
+            "Not necessarily. A landmark counts later changes as none, which with chance may explain the difference.",
             "Report both, since a reviewer may ask for it.",
             f"{paper.strip()} That analysis ignores later changes, which tends to dilute an association.",
             variables=(changing.exposure,),
@@ -80,7 +81,7 @@ def _landmark(changing: ChangingExposure, wait: float, which: str, answer: Answe
 
 
 def _is_beyond_dilution(planned: Estimate, landmark: Estimate) -> bool:
-    low, high = sorted((0, planned.estimate))
+    low, high = sorted((DILUTED * planned.estimate, planned.estimate))
     beyond = max(low - landmark.estimate, landmark.estimate - high)
     return math.isfinite(beyond) and beyond > BEYOND_CHANCE * landmark.se
 

@@ -32,6 +32,8 @@ THIN = 10  # fewer rows or events than this is a note
 
 
 def advise(size: SampleSize, answer: Answer) -> Iterator[Finding]:
+    if answer.is_from_counts:  # no coefficient stands behind it
+        return
     plan, rows = answer.plan, answer.fit.design.outcome.patients
     tried = max(size.coefficients, (plan.selected_by_results and plan.candidates) or 1)
     count, counted = size.count, size.counted

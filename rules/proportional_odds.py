@@ -73,6 +73,7 @@ def advise(odds: ProportionalOddsEvidence, answer: Answer) -> Iterator[Finding]:
         details=(f"Wald test that the odds ratio is the same at each cut{corrected}: {words.p_value(p)}.",),
         variables=(contrast.variable,),
         refits=tuple(cut.refit for cut in odds.cuts),
+        alike=tuple(each for each in tested if odds.agreements[each].test.p >= WEAK),
         chart="cuts",
         p=p,
     )

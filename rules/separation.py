@@ -46,6 +46,13 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
             variables=names,
         )
         return
+    if answer.is_from_counts:
+        changes = (
+            f"No. The {answer.effect.name} is that of the counts, and Newcombe's interval allows for an empty cell."
+        )
+        do = "Report the raw counts, and stress the interval. It has no p-value."
+        yield Finding(Level.NOTE, title, saw, changes, do, variables=names)
+        return
     doubt, infinite = "", words.listing(dict.fromkeys(_infinite(term, answer) for term in separation.terms))
     if separation.answer_is_infinite and answer.plan.measure and all(each.exists for each in answer.estimates):
         level, doubt = Level.NOTE, "A group with no events adds nothing to the interval, which may be too narrow."

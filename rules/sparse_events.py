@@ -19,6 +19,7 @@ from modelreview.advice import Answer, Finding, Level
 from modelreview.advice.remedies import FIRTH, compared
 from modelreview.checks.sample_size import Arm, SampleSize
 from modelreview.cohort.sizes import noun_of
+from modelreview.model.counted import from_counts
 from modelreview.model.horizons import moment
 
 TOPIC = "sample_size"
@@ -32,6 +33,8 @@ def advise(size: SampleSize, answer: Answer) -> Iterator[Finding]:
     # For a ratio, a group with none at all is separation. A group with few rows is a rare category.
     arms = [arm for arm in size.arms if arm.counted != "row" and (size.is_grouped or arm.size >= SPARSE)]
     sparse = [arm for arm in arms if arm.count < SPARSE]
+    if answer.is_from_counts:
+        return
     if sparse and answer.plan.measure and any(estimate.exists for estimate in answer.estimates):
         yield _of_risks(min(sparse, key=lambda arm: arm.count), size, answer)
     elif answer.fit.contrasts and (sparse := [arm for arm in sparse if arm.count]):
@@ -53,7 +56,8 @@ def _described(arm: Arm, answer: Answer) -> Finding:
 
 
 def _of_risks(arm: Arm, size: SampleSize, answer: Answer) -> Finding:
-    finding, counted = _described(arm, answer), size.from_counts()
+    finding = _described(arm, answer)
+    counted = from_counts(answer.fit.design) if len(answer.estimates) == 1 else None
     doubt = f"With so few, the usual interval of a {answer.effect.name} may be too narrow."
     plain = (
         f" From the counts alone, with Newcombe's interval, the difference was {answer.full(counted)}."

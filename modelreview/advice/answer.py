@@ -18,6 +18,7 @@ from modelreview.advice.grading import (
 )
 from modelreview.cohort import Cohort
 from modelreview.cohort.naming import Naming
+from modelreview.model import counted
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.balance import imbalance_p
 from modelreview.model.contrasts import Contrast, Estimate
@@ -70,6 +71,11 @@ class Answer:
     def exposures(self) -> set[str]:
         """The variables whose effect is asked for: all of them in an exploration, and none for prediction."""
         return {contrast.variable for contrast in self.fit.contrasts} & self.fit.design.variables.keys()
+
+    @property
+    def is_from_counts(self) -> bool:
+        """Whether it is the observed risk difference, with Newcombe's interval, because the model has none."""
+        return counted.in_place_of(self.analysis.fit) is not None
 
     @property
     def of_first_exposure(self) -> list[int]:

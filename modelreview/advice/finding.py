@@ -117,6 +117,7 @@ class Finding:
     variables: tuple[str, ...] = ()
     rows: tuple[int, ...] = ()
     refits: tuple[Refit, ...] = ()  # these go into the forest plot
+    alike: tuple[int, ...] = field(default=(), compare=False, kw_only=True)  # estimates whose parts agree, by place
     statistics: dict[str, object] = field(default_factory=dict, compare=False)  # that the rule asked for itself
     remedies: tuple[Remedy, ...] = ()
     offers: tuple[Offer, ...] = field(default=(), compare=False, kw_only=True)  # new columns that would help

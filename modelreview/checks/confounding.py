@@ -20,6 +20,7 @@ from modelreview.model.variations import AdjustedBy, WithoutTerms
 KEY = "confounding"
 RARE = 0.15  # below this risk, an odds or hazard ratio stands in for the risk ratio
 TELLING_EVENTS = 10  # with fewer, a group's own risk is too uncertain to go by
+REFITTED_ROWS, LEAST_COST = 20_000, 2_000  # in all, to find the strongest covariate; a small refit counts as so many
 PER_SD = 0.91  # the log risk ratio for a difference of one standard deviation
 
 Conversion = Literal["none", "same risks", "rare", "common odds", "common hazard", "standardised"]
@@ -88,10 +89,11 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     if not found:
         return None
     which, strongest = clearest(found).which, None
-    if name := _strongest_covariate(analysis, which):
+    for name in _likeliest_covariates(analysis, which):
         without = analysis.under(WithoutTerms(frozenset([name]))).estimates[which]
-        move = converted(without.estimate) - converted(analysis.estimates[which].estimate)
-        strongest = Benchmark(name, e_value(move)) if without.exists else None
+        strength = e_value(converted(without.estimate) - converted(analysis.estimates[which].estimate))
+        if without.exists and (strongest is None or strength > strongest.strength):
+            strongest = Benchmark(name, strength)
     return Confounding(conversion, plan.measure == "rmst_difference", found, strongest)
 
 
@@ -144,8 +146,11 @@ def _is_case_control(design: Design) -> bool:
     return isinstance(outcome, Binary | Matched)
 
 
-def _strongest_covariate(analysis: Analysis, which: int) -> str | None:
-    """By the change c' V_z V_zz⁻¹ b_z that setting its coefficients b_z to zero would make. It is then refitted."""
+def _likeliest_covariates(analysis: Analysis, which: int) -> list[str]:
+    """By the change c' V_z V_zz⁻¹ b_z that setting their coefficients b_z to zero would make.
+
+    That is exact only for a coefficient of least squares. Otherwise as many are refitted as is quick.
+    """
     fit = analysis.varied(AdjustedBy("regression")).fit if analysis.fit.design.weighting else analysis.fit
     plan, contrast = fit.design.cohort.plan, fit.contrasts[which]
     direction, moves = np.nan_to_num(fit.contrast_directions[which]) @ fit.root, {}
@@ -154,4 +159,6 @@ def _strongest_covariate(analysis: Analysis, which: int) -> str | None:
         slopes = fit.basis.to_design[own]
         if own:
             moves[name] = abs(direction @ np.linalg.pinv(slopes @ fit.root) @ (slopes @ fit.params))
-    return max(sorted(moves), key=moves.__getitem__, default=None)
+    is_exact = fit.estimator.is_least_squares and not analysis.fit.design.weighting
+    refits = 1 if is_exact else max(REFITTED_ROWS // (max(fit.design.size, LEAST_COST) * len(analysis.fits)), 1)
+    return sorted(sorted(moves), key=moves.__getitem__, reverse=True)[:refits]

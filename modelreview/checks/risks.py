@@ -53,7 +53,7 @@ def measure(analysis: Analysis) -> Risks | None:
     plan, outcome = fit.design.cohort.plan, fit.design.outcome
     if plan.purpose != "effect" or plan.picked_by_outcome or not isinstance(outcome, Binary | Survival):
         return None
-    answers = fit.answers if plan.measure and plan.horizon else analysis.estimates  # a missing risk has a reason
+    answers = fit.answers if plan.measure else analysis.estimates  # a missing risk has a reason
     usable = [contrast for contrast, answer in zip(fit.contrasts, answers, strict=True) if answer.exists]
     # Over all the patients, and for a number between its quartiles.
     pairs = {(c.variable, c.low, c.high): Contrast(c.variable, c.label, "", c.low, c.high) for c in usable}

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from modelreview.arrays import Mask
 from modelreview.checks.imputation import COMPLETE
@@ -12,7 +11,6 @@ from modelreview.errors import ReviewError
 from modelreview.estimators import FAMILIES, estimator_of
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.conditional_likelihood import Matched
-from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.exchangeable import CorrelatedFit
 from modelreview.model.fit import Fit
@@ -68,27 +66,6 @@ class SampleSize:
             if design.variables[name].groups and (members := design.values[name] == level).any():
                 found.append(_arm(design, name, level, members))
         return found
-
-    def from_counts(self) -> Estimate | None:
-        """The unadjusted risk difference with Newcombe's interval, where two groups are plain binomial samples."""
-        design = self.analysis.fit.design
-        outcome, plan, exposure = design.outcome, design.cohort.plan, design.exposure
-        is_plain = design.clusters is None and not (outcome.has_sampling_weights or design.cohort.imputed)
-        if not (is_plain and plan.measure == "risk_difference" and len(self.analysis.estimates) == 1):
-            return None
-        if isinstance(outcome, Survival) and plan.horizon:
-            is_lost = (outcome.y == 0) & ~outcome.ends_in_competing & (outcome.time < plan.horizon)
-            if is_lost.any() or outcome.entry is not None:
-                return None
-            outcome = Binary(outcome.y * (outcome.time <= plan.horizon))
-        if len(exposure.groups) != 2:
-            return None
-        from statsmodels.stats.proportion import confint_proportions_2indep
-
-        low, high = (outcome.take(design.values[exposure.name] == level) for level in exposure.groups)
-        limits = confint_proportions_2indep(high.events, high.patients, low.events, low.patients, method="newcomb")
-        value = high.events / high.patients - low.events / low.patients
-        return Estimate(value, float(np.ptp(limits) / (2 * ndtri(0.975))), *map(float, limits))
 
     def with_cluster_correction(self) -> Refit:
         return self.analysis.under(WithErrors("jackknife"), label="Correcting for the small number of clusters")

@@ -15,7 +15,7 @@ from modelreview.worksheet import recognises
 
 # These lists choose between wordings. They decide nothing about the analysis.
 AFFIRMATIVE, NEGATIVE = ("yes", "true", "y"), ("no", "false", "n")
-HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent", "never")
+HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent")
 DEATHS = ("died", "dead", "deceased", "death")
 DIED_OF = re.compile(r"(?:died|dead) (?:of|from) (.+)", re.IGNORECASE)
 NAMES_NO_EVENT = re.compile(
@@ -142,7 +142,7 @@ class Naming:
     def reads_as_no_event(self, level: Value) -> bool:
         """Of a value of the outcome, such as Alive or 0."""
         shown = self.table.column(self.plan.outcome).level_name(level)
-        return bool(SOUNDS_CENSORED.search(shown)) or shown.casefold() in ("0", *NEGATIVE, *ABSENT)
+        return bool(SOUNDS_CENSORED.search(shown)) or shown.casefold() in ("0", "never", *NEGATIVE, *ABSENT)
 
     def is_code(self, name: str, level: Value) -> bool:
         """Whether nothing says what it means. Even 0 and 1 may be two sexes, or two drugs."""

@@ -10,6 +10,7 @@ from modelreview import words
 from modelreview.arrays import Floats, Ints
 from modelreview.cohort import Cohort
 from modelreview.errors import CannotCheck, ReviewError
+from modelreview.model import counted
 from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.effects import (
     CAUSE_SPECIFIC_RATIO,
@@ -90,6 +91,8 @@ class Standardised(Estimand):
         return FromOdds(fit)
 
     def of(self, fit: Fit, planned: Fit) -> tuple[Estimate, ...]:
+        if observed := counted.in_place_of(fit):
+            return (observed,)
         standardiser = self.standardiser(fit)
         found = self._compared(standardiser, fit.contrasts)
         if self.horizon and isinstance(found[0], CannotCheck) and not any(isinstance(f, Linearised) for f in found):

@@ -101,6 +101,8 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
         said.append(f"changed the exposure to {words.listing(map(label, new.exposures))}")
     if added := [name for name in gained("predictors") if name not in new.exposures]:
         said.append(f"added {words.listing(map(label, added))} to the model")
+    if adjusted := [name for name in gained("covariates") if name in old.exposures and new.exposures]:
+        said.append(f"adjusted for {words.listing(map(label, adjusted))}")
     if removed := gained("predictors", new, old):
         said.append(f"took {words.listing(map(label, removed))} out of the model")
     if new.family and new.family != old.family:

@@ -17,9 +17,9 @@ from modelreview.checks.confounding import Confounding
 from modelreview.checks.independence import Independence
 from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
-from modelreview.checks.sample_size import SampleSize
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
+from modelreview.model.counted import from_counts
 from modelreview.model.held_out import held_out_eta
 from modelreview.prediction.equation import Equation
 from modelreview.prediction.riley import Riley
@@ -426,7 +426,7 @@ def test_a_risk_difference_from_an_empty_cell_is_never_green_and_has_newcombes_i
     data = pd.DataFrame({"ill": [1] * 5 + [0] * 80, "arm": [1] * 56 + [0] * 29})
     plan = Plan(outcome="ill", exposures=["arm"], measure="risk_difference", penalty="firth", **STATED)
     result = review(data, plan)
-    counted = result.evidence.get(SampleSize).from_counts()
+    counted = from_counts(result.fit.design)
     assert (counted.estimate, counted.ci_low, counted.ci_high) == pytest.approx((5 / 56, -0.0381, 0.1926), abs=1e-4)
     assert result.verdict.kind == "provisional" and "(95% CI −4 to 19)" in text(paper_blocks(result))
 
@@ -461,3 +461,20 @@ def test_the_likeness_of_a_patients_rows_is_no_drift():
         (period,) = (each for each in result.evidence.get(Independence).groupings if each.kind == "period")
         drifts += period.p < 0.05
     assert drifts <= 3
+
+
+def test_the_strongest_covariate_is_the_one_whose_refit_moves_an_odds_ratio_most():
+    covariates = ["age", "lwt", "race", "ht", "ui", "ptl"]
+    plan = Plan(outcome="low", exposures=["smoke"], covariates=covariates)
+    for seed in range(5):
+        data = frame("birthwt").sample(150, random_state=seed)
+        ratios = {
+            name: sm.Logit(
+                data["low"], sm.add_constant(data[["smoke", *covariates]].drop(columns=name, errors="ignore"))
+            )
+            .fit(disp=False)
+            .params["smoke"]
+            for name in ["none", *covariates]
+        }
+        strongest = max(covariates, key=lambda name, ratios=ratios: abs(ratios[name] - ratios["none"]))
+        assert review(data, plan).evidence.get(Confounding).strongest.variable == strongest

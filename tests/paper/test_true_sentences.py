@@ -229,3 +229,8 @@ def test_a_further_analysis_reports_the_tipping_point_and_subgroups_that_its_met
 def test_a_cause_of_death_is_named_as_a_noun():
     plan = VETERANS.but(event=1, value_labels={"status": {"0": "Alive", "1": "Died of lung cancer"}})
     assert "time to death from lung cancer" in paper(frame("veteran"), plan)
+
+
+def test_those_who_never_smoked_do_not_lack_a_smoking_status():
+    plan = LOW.but(labels={"smoke": "Smoking status"}, value_labels={"smoke": {"0": "Never", "1": "Current"}})
+    assert "no smoking status" not in paper(frame("birth_weight"), plan).lower()

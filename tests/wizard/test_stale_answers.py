@@ -397,3 +397,22 @@ def test_a_return_to_an_outcome_does_not_keep_what_was_undone_before_it():
     plan = plan.changing("changed the outcome", {"outcome": "pstat", "time": "ptime", "periods": []}, "Asked for")
     plan = plan.changing("changed it back", {"outcome": "death", "time": "futime", "periods": [60]}, "Asked for")
     assert undo(read(frame("mgus2")), plan, plan.decisions[0], "").current().periods == ()
+
+
+def test_a_look_at_another_purpose_loses_no_competing_event():
+    data = frame("veteran").assign(status=lambda d: d["status"].mask(d.index % 7 == 0, 2))
+    plan = Plan(outcome="status", event=1, competing=[2], time="time", exposures=["trt"], family="fine_gray")
+    screen = opened(data, plan, QUESTION).choose("What is the model for", "Predict")
+    now = screen.choose("What is the model for", "Estimate").work.plan
+    assert (now.competing, now.family) == ((2,), "fine_gray")
+
+
+def test_a_look_at_a_covariate_as_the_outcome_keeps_when_it_was_measured():
+    screen = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"], covariates=["lwt"], measured_later=[]))
+    assert screen.set("selectbox", "Outcome", "lwt").set("selectbox", "Outcome", "bwt").work.plan.measured_later == ()
+
+
+def test_an_exposure_that_stays_as_a_covariate_is_on_record():
+    work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"]), ADVICE).work
+    work.answer(exposures=("ui",), covariates=("smoke",))
+    assert work.change_summary == "changed the exposure to ui and adjusted for smoke"

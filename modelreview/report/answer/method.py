@@ -22,6 +22,8 @@ def method_title(answer: Answer) -> str:
     """To follow "We used"."""
     title = answer.fit.estimator.title
     weights = f" with {WEIGHTS[answer.plan.adjustment]}" if answer.fit.design.weighting else ""
+    if answer.is_from_counts:
+        return "the observed risks"
     if is_from_curves(answer):
         return f"{curve_name(answer)} curves{weights}"
     if answer.plan.competing and answer.fit.estimator.name == "cox":

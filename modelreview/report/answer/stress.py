@@ -91,14 +91,20 @@ def _trials(view: View) -> list[list[Trial]]:
     cures = [finding.resolved for finding in review.findings if finding.is_fault and finding.resolved]
     alarms |= {r.variations for r in review.stress_tests for v in r.variations if any(map(v.includes, cures))}
     # An estimate for one part of the question scatters more than the whole, so its own test says whether it differs.
-    parts_alike = {r.variations for f in review.findings if f.level is Level.CLEAR for r in f.refits if r.is_of_a_part}
+    parts_alike = {
+        (refit.variations, which)
+        for finding in review.findings
+        for which in (range(len(answer.estimates)) if finding.level is Level.CLEAR else finding.alike)
+        for refit in finding.refits
+        if refit.is_of_a_part
+    }
     found: list[list[Trial]] = [[] for _ in answer.estimates]
     for refit in review.stress_tests:
         shifted = answer.shifted(refit)
         for which, (trials, old, new) in enumerate(zip(found, refit.planned, refit.estimates, strict=True)):
             shifts = which in shifted
             moves = shifts or (error_size(old, new) >= 1 and not refit.is_of_a_part)  # a part has its own precision
-            is_chance = moves and refit.variations in parts_alike
+            is_chance = moves and (refit.variations, which) in parts_alike
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"
             what = "answer" if shifts else "interval"
             says = {"alarm": f"changes the {what}", "doubt": f"moves the {what}, but shows no fault"}

@@ -144,6 +144,12 @@ def _coding(review: Review) -> Iterator[str]:
 
 def _inference(review: Review) -> Iterator[str]:
     fit, effects = review.fit, review.answer.effect.plural
+    if review.answer.is_from_counts:
+        yield (
+            f"Since a logistic model has no finite estimate here, we report the {review.answer.effect.name}, with "
+            "Newcombe's hybrid score 95% confidence interval (CI)."
+        )
+        return
     if is_adjusted(review):
         effects = f"unadjusted and adjusted {effects}, from the same observations,"
     one = review.evidence.fit

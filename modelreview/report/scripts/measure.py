@@ -33,6 +33,7 @@ class ScriptedMeasure:
     horizon: float | None
     is_mean_time: bool
     has_covariates: bool
+    is_from_counts: bool
     weight: str | None
     comparisons: tuple[ScriptedRisks, ...]
 
@@ -49,6 +50,7 @@ def scripted_measure(review: Review, names: dict[str, str]) -> ScriptedMeasure |
         plan.horizon,
         plan.measure == "rmst_difference",
         len(design.terms) > 1,
+        answer.is_from_counts,
         names[weight] if weight else None,
         tuple(_risks(review, names, contrast, estimate) for contrast, estimate in pairs if estimate.exists),
     )

@@ -29,12 +29,12 @@ from modelreview.model.cumulative_logit import Ordinal
 from modelreview.model.estimands import planned_effect
 from modelreview.model.estimator import Estimator
 from modelreview.model.outcome import Count
-from modelreview.plan import OF_THE_OUTCOME, SOLE_ROLES, FamilyName, Plan
+from modelreview.plan import OF_THE_OUTCOME, FamilyName, Plan
 from modelreview.screening.serials import date_numbering
 from modelreview.screening.spellings import similar_spellings, unknown_levels
 from modelreview.tables import Table
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import clock, levels, order, recipes
+from modelreview.ui.forms import clock, levels, memory, order, recipes
 from modelreview.ui.forms.visits import moving_baseline
 from modelreview.ui.work import Work
 
@@ -63,28 +63,12 @@ def suits(work: Work, **fields: Any) -> bool:
     return True
 
 
-def _question(work: Work, outcome: str | None) -> tuple[object, ...]:
-    return work.place, outcome, *(work.draft[field] for field in ("purpose", "exposures", "sampling", "row_is"))
-
-
-def _remember(work: Work) -> None:
-    """What was said of this outcome, so that a look at another does not lose its follow-up or its matched sets."""
-    if not clock.unanswered(work):
-        work.aside["outcomes"] = work.aside.get("outcomes", {}) | {_question(work, work.draft["outcome"]): work.draft}
-
-
-def _said_before(work: Work, outcome: str | None) -> dict[str, Any]:
-    said: dict[str, Any] = work.aside.get("outcomes", {}).get(_question(work, outcome), {})
-    named = {*filter(None, map(said.get, SOLE_ROLES)), *said.get("strata", ()), *said.get("not_times", ())}
-    return said if outcome and named <= work.edited.columns.keys() else {}
-
-
 def ask_outcome(work: Work) -> None:
     def store(name: str | None) -> None:
-        _remember(work)
+        memory.remember(work)
         with moving_baseline(work, name), clock.watching(work):
             change_to(name)
-        if name in own_follow_ups(work.decisions) or _said_before(work, name):  # the two are known to go together
+        if name in own_follow_ups(work.decisions) or memory.of_outcome(work, name, {}):  # the two go together
             work.forget("carried_time")
 
     def change_to(name: str | None) -> None:
@@ -98,11 +82,7 @@ def ask_outcome(work: Work) -> None:
             fields["matched"] = None
         fields["transforms"] = {other: kind for other, kind in draft["transforms"].items() if other != name}
         fields["categorical"] = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
-        if said := _said_before(work, name):
-            fields |= {field: said[field] for field in (*OF_THE_OUTCOME, "matched")}
-            for field in ("transforms", "order"):  # its log scale, or the order of its categories
-                fields[field] = (draft | fields)[field] | {n: v for n, v in said[field].items() if n == name}
-        work.answer(outcome=name, **fields)
+        work.answer(outcome=name, **fields | memory.of_outcome(work, name, fields))
 
     table, outcome = work.edited, work.draft["outcome"]
     widgets.Field("outcome", outcome, store).select(
