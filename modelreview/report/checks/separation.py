@@ -17,7 +17,9 @@ def _blocks(view: View, separation: Separation) -> Blocks:
         elif term.ranges:
             ranges = (("Without the event", term.ranges[0]), ("With the event", term.ranges[1]))
             blocks.append(Grid(f"The raw values of {label}", ("Rows", label), ranges, note))
-    if separation.terms and separation.bias_reduced and separation.answer_is_infinite:
+    if view.answer.is_from_counts:
+        blocks.append(Paragraph("The difference is taken from these counts, with Newcombe's interval and no p-value."))
+    elif separation.terms and separation.bias_reduced and separation.answer_is_infinite:
         blocks.append(Paragraph("Firth's method, which is made for sparse data, is tried in the advice."))
     return (
         blocks if separation.answer_is_infinite or not blocks else [Fold("Groups that are too sparse", tuple(blocks))]
