@@ -33,7 +33,7 @@ def adding(whole: Plan, name: str, *, planned: bool | None = None, after_results
     if fields.get("outcome", now.outcome) != now.outcome:
         covariates = fields.get("covariates", whole.current().covariates_for(fields["outcome"]))
         now = now.but(**now.dropping(set(now.covariates) - {*covariates, *fields.get("exposures", ())}))
-        fields = now.without_outcome() | {"covariates": covariates} | fields
+        fields = now.without_outcome() | {"covariates": covariates} | _from_strata(now, covariates, fields) | fields
     kept = {*fields.get("exposures", now.exposures), *fields.get("covariates", now.covariates)}
     plan = _sharing(whole, now.but(**now.dropping(set(now.predictors) - kept) | fields)).deciding(*own)
     entry = Secondary(
@@ -41,6 +41,18 @@ def adding(whole: Plan, name: str, *, planned: bool | None = None, after_results
     )
     added = whole.but(secondary=(*whole.secondary, entry))
     return holding(added, len(added.secondary), plan)
+
+
+def _from_strata(plan: Plan, covariates: Sequence[str], fields: dict[str, Any]) -> dict[str, Any]:
+    """Another outcome is still compared within the strata or, if it has no time to an event, adjusted for them."""
+    strata = [name for name in plan.strata if name != fields["outcome"] and name not in fields.get("exposures", ())]
+    if not strata or fields.keys() & {"covariates", "strata"}:
+        return {}
+    if fields.get("time") and fields.get("family") in (None, "cox"):
+        return {"strata": strata}
+    if plan.sampling == "matched":
+        return {}
+    return {"covariates": (*covariates, *strata), "categorical": tuple(dict.fromkeys([*plan.categorical, *strata]))}
 
 
 def plan_at(whole: Plan, place: int) -> Plan:

@@ -35,7 +35,7 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
     title = f"{labels} {'predicts' if len(names) == 1 else 'predict'} the outcome perfectly in some rows"
     saw = " ".join(filter(None, (_counts(term, answer) for term in separation.terms[:3])))
     saw += f" This is called separation: ordinary fitting drives the {effect} to zero or infinity."
-    if answer.plan.penalty:
+    if answer.plan.penalty and not answer.is_from_counts:
         yield Finding(
             Level.NOTE,
             title,

@@ -32,7 +32,9 @@ def from_counts(design: Design) -> Estimate | None:
 
 
 def in_place_of(fit: Fit) -> Estimate | None:
-    """For a logistic model of the exposure alone that has no finite estimate, since one group's risk is 0 or 1."""
+    """For a logistic model of the exposure alone, where one group's risk is 0 or 1. A penalty only shrinks it."""
     design = fit.design
     is_alone = [term.names for term in design.every_term] == [design.cohort.plan.exposures]
-    return from_counts(design) if is_alone and fit.is_separated and isinstance(design.outcome, Binary) else None
+    if not (is_alone and design.cohort.plan.measure and isinstance(design.outcome, Binary)):
+        return None
+    return from_counts(design) if fit.unpenalised.is_separated else None

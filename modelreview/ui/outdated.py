@@ -17,7 +17,8 @@ def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
     timing = _timing(before, before | given, changed, results_seen=results_seen)
     gone = {name: TIMING[name] for name in timing} | ({"time_origin": None} if "time" in changed else {})
     gone |= dict.fromkeys(_said_of_others(before, before | given))
-    return _measures(before, given, changed) | {name: empty for name, empty in gone.items() if name not in given}
+    gone = {name: empty for name, empty in gone.items() if name not in given}
+    return _measures(before, given, changed) | gone | _freed_strata(before, before | given, changed)
 
 
 def remembering(asked: Asked, draft: Draft, given: Draft) -> Asked:
@@ -52,6 +53,14 @@ def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
         yield "measured_later"
     if before["exposure_varies"] is False and is_other_exposure:
         yield "exposure_varies"
+
+
+def _freed_strata(before: Draft, draft: Draft, changed: set[str]) -> Draft:
+    """Strata that go with an outcome or its follow-up were confounders, and so are adjusted for instead."""
+    freed = [name for name in before["strata"] if name not in draft["strata"]]
+    if not (freed and changed & {"outcome", "time"}) or draft["sampling"] == "matched":
+        return {}
+    return {field: tuple(dict.fromkeys([*draft[field], *freed])) for field in ("covariates", "categorical")}
 
 
 def _new_family_lacks(option: str, draft: Draft, changed: set[str]) -> bool:

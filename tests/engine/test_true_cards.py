@@ -19,7 +19,6 @@ from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
-from modelreview.model.counted import from_counts
 from modelreview.model.held_out import held_out_eta
 from modelreview.prediction.equation import Equation
 from modelreview.prediction.riley import Riley
@@ -421,12 +420,14 @@ def test_competing_events_without_a_follow_up_ask_for_one():
         review(data, Plan(outcome="status", event=1, competing=[2], exposures=["trt"], categorical=["status"]))
 
 
-def test_a_risk_difference_from_an_empty_cell_is_never_green_and_has_newcombes_interval():
+def test_a_risk_difference_from_an_empty_cell_has_newcombes_interval():
     """Wilson's limits are 0.0387 to 0.1926 for 5/56, and 0 to 0.1170 for 0/29. So 0.0893 − √(0.0506² + 0.1170²)."""
-    data = pd.DataFrame({"ill": [1] * 5 + [0] * 80, "arm": [1] * 56 + [0] * 29})
+    data = pd.DataFrame({"ill": [1] * 5 + [0] * 80, "arm": [1] * 56 + [0] * 29, "age": np.arange(85) % 17})
     plan = Plan(outcome="ill", exposures=["arm"], measure="risk_difference", penalty="firth", **STATED)
-    result = review(data, plan)
-    counted = from_counts(result.fit.design)
+    result = review(data, plan.but(covariates=["age"]))
+    (counted,) = result.crude
+    assert review(data, plan).answer.estimates == result.crude
+    assert "The unadjusted difference is that of the counts" in text(paper_blocks(result))
     assert (counted.estimate, counted.ci_low, counted.ci_high) == pytest.approx((5 / 56, -0.0381, 0.1926), abs=1e-4)
     assert result.verdict.kind == "provisional" and "(95% CI −4 to 19)" in text(paper_blocks(result))
 

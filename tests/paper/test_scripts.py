@@ -325,10 +325,10 @@ def test_one_copy_of_a_stacked_table(run, tmp_path):
     assert_reproduced(run, path, plan)
 
 
-@pytest.mark.parametrize("is_grouped", [False, True])
-def test_a_risk_difference_with_an_empty_cell_is_that_of_the_counts(run, tmp_path, is_grouped):
+@pytest.mark.parametrize(("is_grouped", "penalty"), [(False, None), (True, None), (False, "firth"), (True, "firth")])
+def test_a_risk_difference_with_an_empty_cell_is_that_of_the_counts(run, tmp_path, is_grouped, penalty):
     patients = pd.DataFrame({"ill": [1] * 5 + [0] * 80, "arm": ["new"] * 56 + ["control"] * 29})
     groups = patients.groupby([patients.index % 2, "arm"])["ill"].agg(ill="sum", n="size").reset_index("arm")
     (groups if is_grouped else patients).to_csv(path := tmp_path / "trial.csv", index=False)
     plan = Plan(outcome="ill", exposures=["arm"], measure="risk_difference", trials="n" if is_grouped else None)
-    assert "8.92857 (95% CI -3.81" in assert_reproduced(run, path, plan)
+    assert "8.92857 (95% CI -3.81" in assert_reproduced(run, path, plan.but(penalty=penalty))

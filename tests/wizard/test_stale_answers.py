@@ -416,3 +416,20 @@ def test_an_exposure_that_stays_as_a_covariate_is_on_record():
     work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke"]), ADVICE).work
     work.answer(exposures=("ui",), covariates=("smoke",))
     assert work.change_summary == "changed the exposure to ui and adjusted for smoke"
+
+
+def test_strata_that_go_with_an_outcome_are_adjusted_for_instead():
+    plan = Plan(outcome="status", event=1, time="time", exposures=["trt"], covariates=["age"], strata=["celltype"])
+    screen = opened(frame("veteran"), plan, QUESTION).set("selectbox", "Outcome", "karno")
+    assert screen.work.plan.covariates == ("age", "celltype")
+    back = screen.set("selectbox", "Outcome", "status").work.plan
+    assert (back.covariates, back.strata) == (("age",), ("celltype",))
+    assert secondary.plan_at(secondary.adding(plan, "Score", outcome="karno"), 1).covariates == ("age", "celltype")
+    timed = secondary.adding(plan, "Other", outcome="prior", event=10, time="diagtime")
+    assert secondary.plan_at(timed, 1).strata == ("celltype",)
+
+
+def test_another_yes_or_no_keeps_the_risk_difference():
+    screen = opened(frame("birthwt"), Plan(outcome="low", exposures=["smoke"], measure="risk_difference"), QUESTION)
+    assert screen.set("selectbox", "Outcome", "ui").work.plan.measure == "risk_difference"
+    assert screen.set("selectbox", "Outcome", "bwt").work.plan.measure is None

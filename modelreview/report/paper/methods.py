@@ -9,6 +9,7 @@ from modelreview.advice import Level
 from modelreview.advice.finding import TOPICS
 from modelreview.checks.matched_sets import SetCounts
 from modelreview.model.conditional_likelihood import Matched
+from modelreview.model.counted import from_counts
 from modelreview.model.estimator import symmetric_intervals
 from modelreview.model.outcome import Survival
 from modelreview.model.planned import Aliases
@@ -110,7 +111,7 @@ def _question(review: Review) -> Iterator[str]:
         yield f"The matching allowed for {named(review, matched)}, which did not vary within any set."
     if dropped := [name for name in plan.predictors if name not in (*kept, *matched)]:
         yield f"We left out {named(review, dropped)}, which added no information to the other variables."
-    if not is_from_curves(answer):
+    if not (is_from_curves(answer) or answer.is_from_counts):
         yield from fit.estimator.methods(review.evidence.fit)
 
 
@@ -155,6 +156,8 @@ def _inference(review: Review) -> Iterator[str]:
     one = review.evidence.fit
     kind = symmetric_intervals(one.df) if review.cohort.plan.measure else fit.estimator.interval_methods(one)
     yield f"We report {effects} with {kind} 95% confidence intervals (CI) and two-sided p-values."
+    if is_adjusted(review) and review.cohort.plan.measure and review.crude == (from_counts(fit.design),):
+        yield "The unadjusted difference is that of the counts, with Newcombe's interval."
     if (
         review.cohort.plan.measure
         and any(len(span) > 1 or len(term.names) > 1 for term, span in fit.design.spans)

@@ -13,7 +13,7 @@ def question_sentence(cohort: Cohort, *, labelled: bool = True) -> str:
     """Unless `labelled`, it is left to the caller to say that an exploration is one."""
     plan, outcome = cohort.plan, _outcome(cohort)
     if plan.purpose == "prediction":
-        return f"How well can {outcome} be predicted from {labels(cohort, plan.predictors)}?"
+        return f"How well can {outcome} be predicted from {labels(cohort, plan.predictors + plan.strata)}?"
     if plan.purpose == "exploration":
         opening = "Exploratory: what" if labelled else "What"
         return f"{opening} goes with {outcome}, among {labels(cohort, plan.predictors)}?"

@@ -80,6 +80,8 @@ def ask_outcome(work: Work) -> None:
             fields |= _defaults("start", "entry", "exposed_from", "time_origin") | {"time": own.name}
         if not name or len(levels.counts(work, name)) != 2:
             fields["matched"] = None
+        elif not draft["time"]:  # another yes or no has risks too
+            fields["measure"] = draft["measure"]
         fields["transforms"] = {other: kind for other, kind in draft["transforms"].items() if other != name}
         fields["categorical"] = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
         work.answer(outcome=name, **fields | memory.of_outcome(work, name, fields))
