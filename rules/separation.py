@@ -35,7 +35,14 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
     title = f"{labels} {'predicts' if len(names) == 1 else 'predict'} the outcome perfectly in some rows"
     saw = " ".join(filter(None, (_counts(term, answer) for term in separation.terms[:3])))
     saw += f" This is called separation: ordinary fitting drives the {effect} to zero or infinity."
-    if answer.plan.penalty and not answer.is_from_counts:
+    if answer.is_from_counts:
+        changes = (
+            f"No. The {answer.effect.name} is that of the counts, and Newcombe's interval allows for an empty cell."
+        )
+        do = "Report the raw counts, and stress the interval. It has no p-value."
+        yield Finding(Level.NOTE, title, saw, changes, do, variables=names)
+        return
+    if answer.plan.penalty:
         yield Finding(
             Level.NOTE,
             title,
@@ -45,13 +52,6 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
             f"The data showed separation in {labels}, whose estimate is finite only because of the penalty.",
             variables=names,
         )
-        return
-    if answer.is_from_counts:
-        changes = (
-            f"No. The {answer.effect.name} is that of the counts, and Newcombe's interval allows for an empty cell."
-        )
-        do = "Report the raw counts, and stress the interval. It has no p-value."
-        yield Finding(Level.NOTE, title, saw, changes, do, variables=names)
         return
     doubt, infinite = "", words.listing(dict.fromkeys(_infinite(term, answer) for term in separation.terms))
     if separation.answer_is_infinite and answer.plan.measure and all(each.exists for each in answer.estimates):

@@ -2,8 +2,9 @@
 
 However large the study, the comparison then rests on those few. The ratio tends to be exaggerated, and its usual
 interval is unreliable. Where Firth's method applies, it is the refit. A standardised risk is not mended by that, since
-the method pulls the risks together. So its verdict is never green, and a risk difference is given Newcombe's interval
-from the counts. For a risk by some time, only the events until then count.
+the method pulls the risks together. So its verdict is not green, and a risk difference is also given from the counts,
+with Newcombe's interval. Where that is the answer itself, this rule is silent. For a risk by some time, only the events
+until then count.
 
 Sources:
 - Heinze G, Schemper M (2002). A solution to the problem of separation in logistic regression. Statistics in Medicine
@@ -30,11 +31,11 @@ VERY_SPARSE = 3  # fewer than this is an alarm by itself, unless Firth's method 
 
 
 def advise(size: SampleSize, answer: Answer) -> Iterator[Finding]:
+    if answer.is_from_counts:  # its interval holds with so few
+        return
     # For a ratio, a group with none at all is separation. A group with few rows is a rare category.
     arms = [arm for arm in size.arms if arm.counted != "row" and (size.is_grouped or arm.size >= SPARSE)]
     sparse = [arm for arm in arms if arm.count < SPARSE]
-    if answer.is_from_counts:
-        return
     if sparse and answer.plan.measure and any(estimate.exists for estimate in answer.estimates):
         yield _of_risks(min(sparse, key=lambda arm: arm.count), size, answer)
     elif answer.fit.contrasts and (sparse := [arm for arm in sparse if arm.count]):

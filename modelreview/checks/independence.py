@@ -87,12 +87,13 @@ def grouping_of(fit: Fit, name: str, kind: Kind, members: Ints) -> Grouping:
     """A one-way analysis of variance of the residuals."""
     # Deviance residuals lean one way in those followed briefly, as late entrants are. Plain ones do not.
     residual = fit.likelihood.residual if kind == "period" else fit.likelihood.deviance_residual
-    outcome = fit.design.outcome  # the pieces of a row that was split in time are one row
-    groups = RowGroups(members[outcome.is_last_piece], int(members.max()) + 1)
-    residuals = outcome.of_whole_rows(outcome.gathered(residual))
     if kind == "period" and (patients := fit.design.patients) is not None:  # a patient's rows are alike at any date
         cells, places = np.unique(patients * PERIODS + members, return_inverse=True)
         groups, residuals = RowGroups(cells % PERIODS, PERIODS), np.bincount(places, residual).astype(float)
+    else:
+        outcome = fit.design.outcome  # the pieces of a row that was split in time are one row
+        groups = RowGroups(members[outcome.is_last_piece], int(members.max()) + 1)
+        residuals = outcome.of_whole_rows(outcome.gathered(residual))
     correlation, ratio, between, within = groups.likeness(residuals)
     stated, count = name == fit.design.cohort.plan.patient, int(np.count_nonzero(groups.sizes))
     p = float(fdtrc(between, within, ratio))

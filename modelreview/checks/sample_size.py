@@ -108,7 +108,7 @@ def measure(fit: Fit, analysis: Analysis) -> SampleSize:
 def _arm(design: Design, name: str, level: float, members: Mask) -> Arm:
     outcome, plan = _in_one_group(design.outcome, members), design.cohort.plan
     if plan.measure and plan.horizon and isinstance(outcome, Survival):  # later events say nothing about the answer
-        outcome = replace(outcome, y=outcome.y * (outcome.time <= plan.horizon))
+        outcome = replace(outcome, y=outcome.events_by(plan.horizon))
     information = _information(outcome)
     clusters = 0 if design.clusters is None else len(np.unique(design.clusters[members]))
     return Arm(name, design.variables[name].show(level), design.outcome.count(members), *information, clusters)

@@ -19,7 +19,7 @@ def from_counts(design: Design) -> Estimate | None:
         is_lost = (outcome.y == 0) & ~outcome.ends_in_competing & (outcome.time < plan.horizon)
         if is_lost.any() or outcome.entry is not None:
             return None
-        outcome = Binary(outcome.y * (outcome.time <= plan.horizon))
+        outcome = Binary(outcome.events_by(plan.horizon))
     groups = [outcome.take(design.values[design.exposure.name] == level) for level in design.exposure.groups]
     if len(groups) != 2 or not all(group.patients for group in groups):
         return None
@@ -37,4 +37,4 @@ def in_place_of(fit: Fit) -> Estimate | None:
     is_alone = [term.names for term in design.every_term] == [design.cohort.plan.exposures]
     if not (is_alone and design.cohort.plan.measure and isinstance(design.outcome, Binary)):
         return None
-    return from_counts(design) if fit.unpenalised.is_separated else None
+    return from_counts(design) if fit.is_separated_without_penalty else None

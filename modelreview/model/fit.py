@@ -273,6 +273,10 @@ class Fit:
     def unpenalised(self) -> "Fit":
         return fit_model(replace(self.model, estimator=self.estimator.unpenalised), self)
 
+    @cached_property
+    def is_separated_without_penalty(self) -> bool:
+        return self.unpenalised.is_separated
+
     # For resampling and warm starts. A stress test goes through `Analysis.under`.
 
     def solve_on(self, rows: Mask) -> Solution:

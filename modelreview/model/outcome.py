@@ -224,6 +224,10 @@ class Survival(Outcome):
     continues: Mask | None = None  # a later piece follows
     period_end: Floats | None = None  # of the period that the piece lies in; infinite for the last
 
+    def events_by(self, horizon: float) -> Floats:
+        """`y`, without the events that came later."""
+        return self.y * (self.time <= horizon)
+
     @property
     def entered(self) -> Floats:
         return np.full(len(self.y), -np.inf) if self.entry is None else self.entry

@@ -41,8 +41,7 @@ def _ask_condition(form: Form, place: int) -> tuple[str, str, tuple[Value, ...]]
     asks, optional = ("Yes if", "") if place == 1 else (f"Condition {place}", "Add one, if you need it")
     if not (name := form.column(f"column{place}", asks, optional=optional)):
         return "", "", ()
-    has_names = form.kind(name) == "text" or form.table.is_labelled(name)
-    ways = [*(() if has_names else LIMITS), "is", "is not", *BLANKS]
+    ways = [*(() if form.table.has_names(name) else LIMITS), "is", "is not", *BLANKS]
     usual = "is" if form.table.frame[name].nunique() <= 2 or form.table.column(name).value_labels else ways[0]
     way = form.choice(f"way{place}", "Comparison", {way: way for way in ways}, usual, beside=True)
     if way in BLANKS:

@@ -151,6 +151,10 @@ class Table:
             return False
         return all(words.code(value) in column.value_labels for value in self.frame[name].dropna().unique())
 
+    def has_names(self, name: str) -> bool:
+        """Whether people know its values by name, so that a limit such as "at most 79" would mislead."""
+        return self.column(name).kind == "text" or self.is_labelled(name)
+
     def unused_name(self, name: str, numbered: str = "{} {}", taken: Collection[str] = ()) -> str:
         """For a new column: this name, or this name with the first number that is free."""
         names = chain([name], (numbered.format(name, number) for number in count(2)))

@@ -1,6 +1,6 @@
 """The decisions made so far: listing them, undoing one, and asking why the model was changed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 
@@ -50,11 +50,13 @@ def ask_for_reason(work: Work) -> None:
 def decisions(work: Work, title: str = "Your decisions", kind: type = Decision) -> None:
     # A key follows its decision and not its place, so that a repeated click cannot reach the next one.
     copies: Counter[str] = Counter()
+    alike: defaultdict[str, list[Decision]] = defaultdict(list)  # the plan's own, since Undo tells them apart
+    for decision in work.decisions:
+        alike[widgets.key_of(decision)].append(decision)
     made = []
     for entry in (entry for entry in work.record if isinstance(entry.decision, kind)):
         copies[key := widgets.key_of(entry.decision)] += 1
-        own = [each for each in work.decisions if each == entry.decision][copies[key] - 1]
-        made.append((replace(entry, decision=own), f"{key}-{copies[key]}"))
+        made.append((replace(entry, decision=alike[key][copies[key] - 1]), f"{key}-{copies[key]}"))
     if made:
         text.heading(title, 2 if kind is Decision else 4)
     earlier, latest = made[:-DECISIONS_IN_VIEW], made[-DECISIONS_IN_VIEW:]

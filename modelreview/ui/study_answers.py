@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from modelreview import secondary
 from modelreview.cohort import select
-from modelreview.decisions.change import RESTATES
+from modelreview.decisions.change import RESTATES, Change
 from modelreview.errors import ReviewError
 from modelreview.plan import Plan
 from modelreview.tables import Table
@@ -74,7 +74,7 @@ def with_references(table: Table, before: Plan, whole: Plan) -> Plan:
             continue
         if each.seen:
             summary = changes.summary(select(table, plan).table, own, wanted)
-            undone = (plan.undoing(decision) for decision in plan.decisions if decision.reason == RESTATES)
+            undone = (plan.undoing(made) for made in plan.decisions if isinstance(made, Change) and made.restates)
             back = (earlier for earlier in undone if earlier.current().reference == reference)
             wanted = next(back, None) or plan.changing(summary, {"reference": reference}, RESTATES)
         whole = secondary.holding(whole, place, wanted)

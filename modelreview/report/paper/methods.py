@@ -1,5 +1,6 @@
 """The methods, made only from what was done and what the user stated."""
 
+import math
 from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
@@ -156,7 +157,9 @@ def _inference(review: Review) -> Iterator[str]:
     one = review.evidence.fit
     kind = symmetric_intervals(one.df) if review.cohort.plan.measure else fit.estimator.interval_methods(one)
     yield f"We report {effects} with {kind} 95% confidence intervals (CI) and two-sided p-values."
-    if is_adjusted(review) and review.cohort.plan.measure and review.crude == (from_counts(fit.design),):
+    # A model's own interval comes with a p-value, which spares the usual paper a slow import.
+    may_be_counted = is_adjusted(review) and review.cohort.plan.measure and math.isnan(review.crude[0].p)
+    if may_be_counted and review.crude == (from_counts(fit.design),):
         yield "The unadjusted difference is that of the counts, with Newcombe's interval."
     if (
         review.cohort.plan.measure

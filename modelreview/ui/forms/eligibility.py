@@ -23,7 +23,7 @@ def ask_restriction(work: Work) -> None:
     with st.container(horizontal=True):
         if not (name := _ask_column(work, "restrict", "Include only patients whose")):
             return
-        has_names = work.edited.column(name).kind == "text" or work.edited.is_labelled(name)
+        has_names = work.edited.has_names(name)
         ways = {way: way for way in get_args(Comparison) if not (has_names and way in LIMITS)}
         comparison = widgets.aside(work, f"restrict:how:{name}", next(iter(ways))).select("Condition", ways, width=150)
         values = _ask_values(work, "restrict", name, "Value", listed=comparison not in LIMITS)
