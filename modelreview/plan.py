@@ -70,6 +70,13 @@ def _as_names(names: Any) -> Any:
     return (names,) if isinstance(names, str) else names
 
 
+def strata_as_covariates(fields: Mapping[str, Any], strata: Collection[str]) -> dict[str, Any]:
+    """For strata that a model can no longer hold. They were confounders, unless they are matched sets."""
+    if not strata or fields["sampling"] == "matched":
+        return {}
+    return {name: tuple(dict.fromkeys([*fields[name], *strata])) for name in ("covariates", "categorical")}
+
+
 class Plan(Frozen):
     outcome: str = Field(description="the column to explain or predict")
     exposures: tuple[str, ...] = Field(default=(), description="the columns whose effect is wanted")

@@ -10,7 +10,7 @@ from typing import Any
 
 from modelreview.decisions import Change, Decision, Restriction
 from modelreview.errors import ReviewError
-from modelreview.plan import Plan, Secondary
+from modelreview.plan import Plan, Secondary, strata_as_covariates
 
 PRIMARY = "Primary analysis"
 # These describe the file and the study, and so hold for every analysis.
@@ -50,9 +50,7 @@ def _from_strata(plan: Plan, covariates: Sequence[str], fields: dict[str, Any]) 
         return {}
     if fields.get("time") and fields.get("family") in (None, "cox"):
         return {"strata": strata}
-    if plan.sampling == "matched":
-        return {}
-    return {"covariates": (*covariates, *strata), "categorical": tuple(dict.fromkeys([*plan.categorical, *strata]))}
+    return strata_as_covariates(dict(plan, covariates=covariates), strata)
 
 
 def plan_at(whole: Plan, place: int) -> Plan:

@@ -52,7 +52,7 @@ def differences(table: Table, old: Plan, new: Plan) -> tuple[Draft, Draft]:
     changed = {
         name: value
         for name, value in drafts.draft_of(new).items()
-        if _unordered(value) != _unordered(getattr(old, name))
+        if _compared(name, value) != _compared(name, getattr(old, name))
     }
     free = set(drafts.DESCRIPTIONS)
     if "event" in changed and old.event is None:  # to confirm the event that was assumed changes nothing
@@ -99,6 +99,8 @@ def summary(table: Table, old: Plan, new: Plan) -> str:
             said.append(f"changed the {role} to {label(name)}" if name else f"used no {role}")
     if new.exposures and set(new.exposures) != set(old.exposures):
         said.append(f"changed the exposure to {words.listing(map(label, new.exposures))}")
+    elif new.exposures and new.exposures[0] != old.exposures[0]:
+        said.append(f"made {label(new.exposures[0])} the first exposure")
     if added := [name for name in gained("predictors") if name not in new.exposures]:
         said.append(f"added {words.listing(map(label, added))} to the model")
     if adjusted := [name for name in gained("covariates") if name in old.exposures and new.exposures]:
@@ -196,5 +198,8 @@ def _summary_of_layout(old: Draft, new: Draft, moved: Mapping[str, str]) -> str:
     return f"then {words.listing(said, len(said))}" if said else f"then counted each row as one {new['row_is']}"
 
 
-def _unordered(value: object) -> object:
-    return set(value) if isinstance(value, tuple) else value
+def _compared(field: str, value: object) -> object:
+    """Order means nothing, except that subgroups, tables and a late start are of the first exposure."""
+    if not isinstance(value, tuple):
+        return value
+    return set(value), value[:1] if field == "exposures" else ()

@@ -1,14 +1,12 @@
-"""The answers that another answer puts an end to, and those that come back with the question they were given for."""
+"""The answers that another answer puts an end to."""
 
 from collections.abc import Iterator
 
 from modelreview.estimators import FAMILIES
-from modelreview.plan import PICKED_BY_OUTCOME
+from modelreview.plan import PICKED_BY_OUTCOME, strata_as_covariates
 from modelreview.ui.draft import Draft, predictors
 
 TIMING: Draft = {"entry": None, "exposed_from": None, "periods": ()}
-OF_THE_EXPOSURE = ("measured_later", "exposure_varies", "reference")
-Asked = dict[tuple[str, frozenset[str], bool], Draft]  # the latest answers that held each such field
 
 
 def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
@@ -19,30 +17,6 @@ def outdated_by(before: Draft, given: Draft, *, results_seen: bool) -> Draft:
     gone |= dict.fromkeys(_said_of_others(before, before | given))
     gone = {name: empty for name, empty in gone.items() if name not in given}
     return _measures(before, given, changed) | gone | _freed_strata(before, before | given, changed)
-
-
-def remembering(asked: Asked, draft: Draft, given: Draft) -> Asked:
-    return asked | {_key(name, draft): draft for name in OF_THE_EXPOSURE if draft[name] is not None or name in given}
-
-
-def recalled(asked: Asked, draft: Draft, given: Draft) -> Draft:
-    """On a return to an exposure, or to fewer covariates, what was said of them before."""
-    if given.keys().isdisjoint({"exposures", "covariates", "purpose"}):
-        return {}
-    later, varies, coded = (asked.get(_key(name, draft)) for name in OF_THE_EXPOSURE)
-    found: Draft = {}
-    if later and draft["measured_later"] is None and set(predictors(draft)) <= set(predictors(later)):
-        found["measured_later"] = later["measured_later"]
-    if varies and draft["exposure_varies"] is None:
-        found["exposure_varies"] = varies["exposure_varies"]
-    if coded and "exposures" in given:
-        earlier = {name: level for name, level in coded["reference"].items() if name in draft["exposures"]}
-        found["reference"] = earlier | draft["reference"]
-    return {name: value for name, value in found.items() if name not in given}
-
-
-def _key(name: str, draft: Draft) -> tuple[str, frozenset[str], bool]:
-    return name, frozenset(draft["exposures"]), draft["purpose"] == "prediction"
 
 
 def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
@@ -56,11 +30,8 @@ def _said_of_others(before: Draft, draft: Draft) -> Iterator[str]:
 
 
 def _freed_strata(before: Draft, draft: Draft, changed: set[str]) -> Draft:
-    """Strata that go with an outcome or its follow-up were confounders, and so are adjusted for instead."""
     freed = [name for name in before["strata"] if name not in draft["strata"]]
-    if not (freed and changed & {"outcome", "time"}) or draft["sampling"] == "matched":
-        return {}
-    return {field: tuple(dict.fromkeys([*draft[field], *freed])) for field in ("covariates", "categorical")}
+    return strata_as_covariates(draft, freed) if changed & {"outcome", "time"} else {}
 
 
 def _new_family_lacks(option: str, draft: Draft, changed: set[str]) -> bool:

@@ -17,7 +17,8 @@ from modelreview.tables import Table, read_bytes
 from modelreview.ui import changes, study_answers
 from modelreview.ui import draft as drafts
 from modelreview.ui.derived import Derived
-from modelreview.ui.outdated import outdated_by, recalled, remembering
+from modelreview.ui.memory import Memory
+from modelreview.ui.outdated import outdated_by
 from modelreview.worksheet import Worksheet
 
 NEEDS_A_REASON = "You have seen the results, so give a reason. The paper reports it."
@@ -50,6 +51,7 @@ class Work:
     awaited: DataFile | None = None  # the second file of a saved review, until it is added again
     before: "Work | None" = None  # the review that this one replaced, in case that was a slip
     aside: dict[str, Any] = field(default_factory=dict)  # answers that are no part of a plan
+    memory: Memory = field(default_factory=Memory)
     analyses: list[Derived] = field(default_factory=list)
 
     @property
@@ -121,8 +123,8 @@ class Work:
         assert self.table
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
         draft |= outdated_by(self.draft, fields, results_seen=self.seen)
-        draft |= recalled(self.aside.get("asked", {}), draft, fields)
-        self.aside["asked"] = remembering(self.aside.get("asked", {}), draft, fields)
+        draft |= self.memory.of_exposure(draft, fields)
+        self.memory = self.memory.with_exposure(draft, fields)
         try:
             stated = drafts.plan_from(draft, self.plan, self.preparation)
         except ReviewError as problem:

@@ -433,3 +433,11 @@ def test_another_yes_or_no_keeps_the_risk_difference():
     screen = opened(frame("birthwt"), Plan(outcome="low", exposures=["smoke"], measure="risk_difference"), QUESTION)
     assert screen.set("selectbox", "Outcome", "ui").work.plan.measure == "risk_difference"
     assert screen.set("selectbox", "Outcome", "bwt").work.plan.measure is None
+
+
+def test_another_first_exposure_is_a_change_on_record():
+    work = opened(frame("birthwt"), Plan(outcome="bwt", exposures=["smoke", "ui"], subgroups=["ht"]), ADVICE).work
+    work.answer(exposures=("ui", "smoke"))
+    assert work.change_summary == "made ui the first exposure"
+    work.record_change("Asked for")
+    assert work.plan.current().exposures == ("ui", "smoke")

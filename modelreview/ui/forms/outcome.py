@@ -34,7 +34,7 @@ from modelreview.screening.serials import date_numbering
 from modelreview.screening.spellings import similar_spellings, unknown_levels
 from modelreview.tables import Table
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import clock, levels, memory, order, recipes
+from modelreview.ui.forms import clock, levels, order, recipes
 from modelreview.ui.forms.visits import moving_baseline
 from modelreview.ui.work import Work
 
@@ -63,12 +63,21 @@ def suits(work: Work, **fields: Any) -> bool:
     return True
 
 
+def remember(work: Work) -> None:
+    """Before the question changes. A follow-up that is still being queried is no answer to come back to."""
+    if not clock.unanswered(work):
+        work.memory = work.memory.with_question(work.place, work.draft)
+
+
 def ask_outcome(work: Work) -> None:
+    def said_before(fields: dict[str, Any]) -> dict[str, Any]:
+        return work.memory.of_outcome(work.place, work.draft | fields, work.edited.columns)
+
     def store(name: str | None) -> None:
-        memory.remember(work)
+        remember(work)
         with moving_baseline(work, name), clock.watching(work):
             change_to(name)
-        if name in own_follow_ups(work.decisions) or memory.of_outcome(work, name, {}):  # the two go together
+        if name in own_follow_ups(work.decisions) or said_before({}):  # the two go together
             work.forget("carried_time")
 
     def change_to(name: str | None) -> None:
@@ -84,7 +93,7 @@ def ask_outcome(work: Work) -> None:
             fields["measure"] = draft["measure"]
         fields["transforms"] = {other: kind for other, kind in draft["transforms"].items() if other != name}
         fields["categorical"] = tuple(other for other in draft["categorical"] if other not in (name, draft["outcome"]))
-        work.answer(outcome=name, **fields | memory.of_outcome(work, name, fields))
+        work.answer(outcome=name, **fields | said_before(fields | {"outcome": name}))
 
     table, outcome = work.edited, work.draft["outcome"]
     widgets.Field("outcome", outcome, store).select(

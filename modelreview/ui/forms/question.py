@@ -14,7 +14,7 @@ from modelreview.estimators import estimator_of
 from modelreview.model.design import build_design
 from modelreview.ui import draft as drafts
 from modelreview.ui import text, widgets
-from modelreview.ui.forms import levels, memory, recipes
+from modelreview.ui.forms import levels, outcome, recipes
 from modelreview.ui.work import Work
 
 FEW_CODES = 5  # with more, only numbers that run 1, 2, 3… are taken for codes
@@ -29,8 +29,9 @@ PURPOSES = {
 def ask_purpose(work: Work) -> None:
     def store(purpose: str) -> None:
         keeps_penalty = purpose == "prediction" or work.draft["penalty"] == "firth"
-        memory.remember(work)
-        fields = {"penalty": work.draft["penalty"] if keeps_penalty else None} | memory.of_purpose(work, purpose)
+        outcome.remember(work)
+        said = work.memory.of_purpose(work.place, work.draft | {"purpose": purpose}, work.edited.columns)
+        fields = {"penalty": work.draft["penalty"] if keeps_penalty else None} | said
         work.answer(purpose=purpose, **fields)
 
     names, captions = zip(*PURPOSES.values(), strict=True)
