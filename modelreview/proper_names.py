@@ -11,21 +11,26 @@ Mayo Mohs Morse Nissen Norton Oddi Oswestry Paget Pap Papanicolaou Parkinson Rai
 Rockall Rockwood Roux Rutherford Simpson Sjögren Snellen Tanner Townsend Trendelenburg Valsalva Waterlow Wechsler Wells
 Whipple Wilms Wilson Zubrod
 """
-_PLACES_AND_PEOPLES = """
-Aboriginal Africa African Alaska America American Arab Arabic Asia Asian Australia Australian Bangladesh Barcelona
-Berlin Black Boston Brazil Britain British Buddhist Canada Canadian Caribbean Catholic Caucasian Chicago China Chinese
-Christian Danish Denmark Dutch Edinburgh Edmonton England English Europe European Filipino Finland Finnish France French
-Geneva German Germany Glasgow Greek Hindu Hispanic India Indian Indigenous Ireland Irish Italian Italy Japan Japanese
-Jewish Kenya Korea Korean Latina Latino London Maori Māori Medicaid Medicare Mediterranean Mexican Mexico Michigan Milan
-Montreal Muslim Netherlands Nigeria Norway Norwegian Nottingham Ottawa Oxford Pacific Pakistan Paris Pima Pittsburgh
-Protestant Rome Rotterdam Russia Russian Scotland Scottish Spain Spanish Stanford Sweden Swedish Swiss Toronto
-Wales White
+_PLACES = """
+Africa Alaska America Argentina Asia Australia Austria Bangladesh Barcelona Belgium Berlin Boston Brazil Britain
+California Canada Caribbean Chicago Chile China Colombia Denmark Edinburgh Edmonton Egypt England Ethiopia Europe
+Finland Florida France Geneva Germany Ghana Glasgow Greece Hungary India Indonesia Iran Ireland Israel Italy Japan Kenya
+Korea London Malawi Malaysia Mediterranean Mexico Michigan Milan Montreal Nepal Netherlands Nigeria Norway Nottingham
+Ottawa Oxford Pacific Pakistan Paris Peru Pima Pittsburgh Poland Portugal Rome Rotterdam Russia Scotland Spain Stanford
+Sweden Switzerland Taiwan Tanzania Texas Thailand Toronto Turkey Uganda Vietnam Wales Zambia
+"""
+_PEOPLES = """
+Aboriginal African American Arab Arabic Asian Australian Black British Buddhist Canadian Catholic Caucasian Chinese
+Christian Danish Dutch English European Filipino Finnish French German Greek Hindu Hispanic Indian Indigenous Irish
+Italian Japanese Jewish Korean Latina Latino Maori Māori Medicaid Medicare Mexican Muslim Norwegian Protestant Russian
+Scottish Spanish Swedish Swiss White
 """
 _GENERA = "Aspergillus Candida Clostridioides Clostridium Escherichia Helicobacter Klebsiella Plasmodium Pseudomonas"
 _CALENDAR = """
 Monday Tuesday Wednesday Thursday Friday Saturday Sunday
 January February March April May June July August September October November December
 """
-PROPER_NAMES = frozenset(f"{_EPONYMS} {_PLACES_AND_PEOPLES} {_GENERA} {_CALENDAR}".split())
+PLACES = frozenset(_PLACES.split())
+PROPER_NAMES = PLACES | frozenset(f"{_EPONYMS} {_PEOPLES} {_GENERA} {_CALENDAR}".split())
 # These begin common phrases too, as in "White cell count", and are names only when they stand alone.
 ALSO_COMMON = frozenset(["Black", "White", "Fried"])

@@ -17,6 +17,7 @@ from modelreview.advice import WEAK, Answer, Finding, Level
 from modelreview.advice.remedies import compared
 from modelreview.checks.independence import Independence
 from modelreview.checks.influence import Influence
+from modelreview.errors import CannotCheck
 from modelreview.model.analysis import Refit
 
 TOPIC = "influence"
@@ -26,12 +27,16 @@ SYMPTOM = True
 FEWEST = 6  # with fewer, every cluster is decisive, and the rule on their number says so
 
 
-def advise(independence: Independence, influence: Influence, answer: Answer) -> Iterator[Finding]:
+def advise(independence: Independence, influence: Influence | None, answer: Answer) -> Iterator[Finding]:
     plan = answer.plan
     patients = [each.column for each in independence.groupings if each.kind == "patient"]
     if plan.cluster in (None, plan.patient, *patients) or plan.is_survey or not answer.fit.contrasts:
         return
-    if answer.fit.cluster_count < FEWEST or not (cluster := influence.cluster):
+    if answer.fit.cluster_count < FEWEST:
+        return
+    if not influence:
+        raise CannotCheck("the model has no finite answer to compare")
+    if not (cluster := influence.cluster):
         return
     refit = cluster.without
     name = answer.column(cluster.column).level_name(answer.cohort.table.frame.at[cluster.rows[0], cluster.column])

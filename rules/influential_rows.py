@@ -29,6 +29,7 @@ from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import STRONG, Answer, Earlier, Finding, Level
+from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.advice.grading import BEYOND_CHANCE, NARROWER, WEAK, WIDER, has_long_tails
 from modelreview.advice.remedies import compared
 from modelreview.checks.influence import Influence, RowInfluence
@@ -234,7 +235,7 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     vanishes = any(planned.exists and not without.exists for planned, without in pairs)
     moves = vanishes or answer.shifts(strongest.without)
     doubted = None if _is_an_ordinary_group(strongest, answer) else answer.leans_on(strongest.without)
-    reply = "It moves, but no further than one ordinary row can move it in a study of this size." if moves else "No."
+    reply = ORDINARY_MOVE if moves else "No."
     if doubted:
         reply = "Yes. One row can move the estimate by about its standard error, or more."
     if vanishes:

@@ -30,6 +30,7 @@ from modelreview.plan import Plan
 from modelreview.tables import Column
 
 VACUOUS_WIDTH = math.log(1e8)  # a ratio's upper limit over its lower one
+ORDINARY_MOVE = "It moves, but no further than one ordinary row can move it in a study of this size."
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from modelreview.cohort.outcome import SOUNDS_CENSORED, time_unit
 from modelreview.cohort.outcome_kind import suggest_family
 from modelreview.decisions import Value
 from modelreview.plan import Plan
+from modelreview.proper_names import PLACES
 from modelreview.tables import Table
 from modelreview.worksheet import recognises
 
@@ -35,7 +36,12 @@ class Naming:
     @property
     def people(self) -> str:
         """patients, or the author's own word, such as women."""
-        return self.plan.participants or "patients"
+        return self.plan.participants or f"{self.person}s"
+
+    @property
+    def person(self) -> str:
+        """One of them. A survey is of a population, most of whom are nobody's patients."""
+        return "participant" if self.plan.participants or self.plan.sampling == "survey" else "patient"
 
     @property
     def followed(self) -> str:
@@ -105,7 +111,7 @@ class Naming:
     def group(self, name: str, level: Value) -> str:
         """To follow "in": women, the placebo group, patients with diabetes, patients with trt = 2."""
         column = self.table.column(name)
-        shown = words.lower(column.level_name(level))
+        shown = self.in_sentence(name, column.level_name(level))
         if own := self._stated(self.plan.group_names, name, level):
             return own
         is_arm = self.plan.is_trial and name in self.plan.exposures
@@ -122,6 +128,13 @@ class Naming:
             return f"{self.people} with {column.phrase} = {column.show(level)}"
         return f"the {shown} group"
 
+    def in_sentence(self, name: str, shown: str) -> str:
+        """One of a column's categories. Beside a place that we know, the others are taken for places too."""
+        column, cells = self.table.column(name), self.table.frame[name]
+        others = cells.cat.categories if column.kind == "text" else column.value_labels.values()
+        is_proper = any(other in PLACES for other in others) and shown.casefold() not in ("other", "unknown", *ABSENT)
+        return shown if is_proper else words.lower(shown)
+
     def heading(self, name: str, level: Value) -> str:
         """The same group, to head a column or a box: Placebo, Smokers, Diabetes: yes."""
         column = self.table.column(name)
@@ -130,7 +143,7 @@ class Naming:
         if column.level_name(level).casefold() in ABSENT:
             return f"No {column.phrase}"
         if self._is_yes_or_no(name) or self.is_code(name, level):
-            return f"{words.capital(column.label)}: {words.lower(column.show(level))}"
+            return f"{words.capital(column.label)}: {self.in_sentence(name, column.show(level))}"
         return words.capital(column.level_name(level))
 
     def short(self, name: str, level: Value, *, under_name: bool = False) -> str:

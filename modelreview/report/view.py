@@ -27,6 +27,7 @@ class View:
     public: bool = False  # for a journal's readers, who are not addressed as "you" and see no single row
     held_out: bool = False
     cited: Mapping[str, str] = field(default_factory=dict)  # in a paper: "flow" -> "Table 2"
+    is_secondary: bool = False  # the primary's methods have given the decisions that all analyses share
     is_post_hoc: bool = False  # of a further analysis that was not planned, and was added after the results
 
     @property

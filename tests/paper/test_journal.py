@@ -182,3 +182,11 @@ def test_an_interval_that_excludes_no_effect_is_not_rounded_onto_it():
     assert difference.numbers(Estimate(-0.102, 0.05, -0.203, -0.0011, 0.047)) == ("−0.102", "−0.203", "−0.001")
     assert difference.numbers(Estimate(-0.102, 0.05, -0.205, 0.0011, 0.053))[2] == "0.00"
     assert ratio.numbers(Estimate(np.log(1.5), 0.2, np.log(1.003), np.log(2.243), 0.048)) == ("1.500", "1.003", "2.243")
+
+
+def test_an_interval_wraps_in_a_table_that_is_too_wide_for_it():
+    def cell(columns):
+        grid = Grid("Table 1", ("Subgroup", *"ABCDEFG"[:columns]), (("All", *["−361 (−1,566 to −155)"] * columns),))
+        return docx.Document(io.BytesIO(to_word([grid], "Title"))).tables[0].cell(1, 1).text
+
+    assert cell(2) == "−361 (−1,566\u00a0to\u00a0−155)" and cell(6) == "−361 (−1,566 to −155)"

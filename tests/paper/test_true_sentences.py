@@ -1,17 +1,21 @@
 """The paper claims no more than the plan and the fit bear out."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from rule_cases import CASES
 from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
-from shown import text
+from shown import example, text
 
 from modelreview import Plan, review, secondary
+from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.advice.lost_outcomes import tipping_points
 from modelreview.checks.influence import Influence
 from modelreview.checks.missing import Missing
 from modelreview.decisions import Restriction
+from modelreview.report.documents.record import record_blocks
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
 
@@ -234,3 +238,40 @@ def test_a_cause_of_death_is_named_as_a_noun():
 def test_those_who_never_smoked_do_not_lack_a_smoking_status():
     plan = LOW.but(labels={"smoke": "Smoking status"}, value_labels={"smoke": {"0": "Never", "1": "Current"}})
     assert "no smoking status" not in paper(frame("birth_weight"), plan).lower()
+
+
+def test_a_place_keeps_its_capital_beside_another():
+    data = frame("birth_weight").assign(town=lambda d: d["race"].map({1: "Leeds", 2: "London", 3: "Other"}))
+    written = paper(data, Plan(outcome="bwt", exposures=["town"]))
+    assert "Compared with the Leeds group" in written and "(reference: Leeds)" in written
+    assert "the other group" in written
+
+
+def test_those_in_a_survey_are_not_called_patients():
+    survey = Plan(outcome="bwt", exposures=["smoke"], sampling="survey", row_is="patient")
+    assert "We analysed 189 participants." in paper(frame("birth_weight"), survey)
+
+
+def test_a_further_analysis_cites_its_subgroups_and_repeats_no_shared_decision():
+    made = {"kind": "derive", "name": "kg", "formula": "[lwt] * 0.454", "reason": "Clinical judgement"}
+    own = Restriction(column="age", comparison="at least", values=[18], reason="Clinical judgement")
+    plan = secondary.adding(TRIAL.but(decisions=[made]), "Adults", subgroups=["ui"], decisions=[own])
+    written = paper(frame("birth_weight"), plan)
+    adults = next(line for line in written.splitlines() if line.startswith("Adults ["))
+    assert "age" in adults and "kg" not in adults
+    cited = re.search(r"Further results of these analyses are in the supplement \((Table S\d)", written)[1]
+    assert f"{cited}. Subgroup analyses (Adults)" in written
+
+
+def test_the_record_of_an_ordinary_row_agrees_with_its_card():
+    done = review(frame("birth_weight").iloc[::7], Plan(outcome="bwt", exposures=["smoke"]))
+    card = found(done, "influential_rows")
+    assert card.changes.startswith(ORDINARY_MOVE) and ORDINARY_MOVE in text(record_blocks(done, card.rows[0]))
+    altered = example("altered")
+    assert "Does it change your answer? Yes." in text(record_blocks(altered, 60))
+
+
+def test_no_cluster_is_left_unchecked_where_there_are_none():
+    data = pd.DataFrame({"arm": [0, 1] * 30, "died": [1, 0] * 8 + [0] * 44})
+    done = review(data, Plan(outcome="died", exposures=["arm"], measure="risk_difference"))
+    assert "influential_clusters" not in {finding.rule for finding in done.findings}

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from modelreview import provenance, words
+from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.checks.data import DataCheck
 from modelreview.checks.influence import Influence
 from modelreview.cohort import Cohort, is_categorical
+from modelreview.model.analysis import Refit
 from modelreview.provenance import recorded
 from modelreview.report.answer import scale
 from modelreview.report.blocks import Blocks, Bullets, Grid, Heading, Paragraph
@@ -98,6 +100,12 @@ def _value(review: Review, row: int, name: str) -> tuple[str, str, str]:
     return shown, f"{low} to {high}; median {median}", remark
 
 
+def _reply(review: Review, row: int, without: Refit) -> str:
+    """As the row's card says. In a small study, many a row that no card blames moves the answer."""
+    is_blamed = any(row in f.rows and (f.is_fault or f.doubted or f.resolved or f.part_of) for f in review.findings)
+    return review.answer.says(without, yes="Yes." if is_blamed or review.answer.leans_on(without) else ORDINARY_MOVE)
+
+
 def _consequence(review: Review, row: int) -> Blocks:
     cohort, answer, fit = review.cohort, review.answer, review.fit
     if not cohort.used[row - 1]:
@@ -111,7 +119,7 @@ def _consequence(review: Review, row: int) -> Blocks:
         text = f"Here {fit.design.outcome.against_expected(cohort, row, own.observed, own.expected)}."
         if own.extrapolates:
             text += " No other row has such values, so that is an extrapolation."
-    blocks: Blocks = [Paragraph(text), Paragraph(f"Does it change your answer? {answer.says(own.without)}")]
+    blocks: Blocks = [Paragraph(text), Paragraph(f"Does it change your answer? {_reply(review, row, own.without)}")]
     if own.without.failure:
         return blocks
     rows = tuple(

@@ -1,7 +1,7 @@
 """The secondary analyses in the paper: one table of all results, and what each adds to the text."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,6 +62,9 @@ class Reported:
             return "(not planned, and added after the results were seen)"
         return WHEN[None if self.planned and self.review.cohort.plan.changed_question else self.planned]
 
+    def named(self, tables: Iterable[Grid | None]) -> list[Block]:
+        return [replace(table, caption=f"{table.caption} ({self.name})", key="") for table in tables if table]
+
 
 @dataclass(frozen=True)
 class OtherAnalyses:
@@ -86,10 +89,12 @@ class OtherAnalyses:
     def methods(self) -> list[str]:
         """Only the sentences in which an analysis departs from the primary."""
         opening, own = [], []
-        shared = set(_method_sentences(self.primary)) if self.fitted else set()
+        shared = set(_method_sentences(View(self.primary, public=True))) if self.fitted else set()
         shared |= {DESIGNS["cohort"], DESIGNS[None]}  # the primary has asked for the study to be described
         for each in self.fitted:
-            sentences = _method_sentences(each.review, is_post_hoc=each.is_post_hoc)
+            sentences = _method_sentences(
+                View(each.review, public=True, is_secondary=True, is_post_hoc=each.is_post_hoc)
+            )
             differing = [sentence for sentence in sentences if sentence not in shared]
             tried = undone(each.review.cohort, public=True, shared_too=False)
             own.append([f"{each.name} {each.when}.", *differing, *tried, *self._not_used(each.review)])
@@ -128,7 +133,7 @@ class OtherAnalyses:
         if not found:
             return []
         found[0].insert(0, f"{view.cited['estimates']} gives the secondary analyses.")
-        tables = view.see(*(f"sensitivity of {each.name}" for each in self.fitted))
+        tables = view.see(*(f"{kind} of {each.name}" for each in self.fitted for kind in ("subgroups", "sensitivity")))
         if tables:
             found.append([f"Further results of these analyses are in the supplement{tables}."])
         is_brief = all(len(said) <= BRIEF for said in found)
@@ -176,16 +181,16 @@ class OtherAnalyses:
     def supplement(self) -> Iterator[tuple[str, list[Block]]]:
         """Each with the key by which it is cited."""
         for each in self.fitted:
-            tables = [sensitivity_table(each.review)]
             if subgroups := each.review.evidence.get(Subgroups):
-                tables.append(subgroup_grid(View(each.review, public=True), subgroups))
+                yield (
+                    f"subgroups of {each.name}",
+                    each.named([subgroup_grid(View(each.review, public=True), subgroups)]),
+                )
+            tables = [sensitivity_table(each.review)]
             was_changed = any(not d.is_shared and d.changes_model for d in each.review.plan.decisions)
             if was_changed and can_show_first_plan(each.review):
                 tables += [b for b in planned_beside_current(each.review, public=True) if isinstance(b, Grid)]
-            yield (
-                f"sensitivity of {each.name}",
-                [replace(t, caption=f"{t.caption} ({each.name})", key="") for t in tables if t],
-            )
+            yield f"sensitivity of {each.name}", each.named(tables)
 
     def table(self) -> Grid | None:
         """Every analysis that estimates something, the primary first."""
@@ -243,8 +248,7 @@ def _uses(plan: Plan, field: str) -> bool:
     return bool(getattr(plan, field) != Plan.model_fields[field].default)
 
 
-def _method_sentences(review: Review, *, is_post_hoc: bool = False) -> list[str]:
-    view = View(review, public=True, is_post_hoc=is_post_hoc)
+def _method_sentences(view: View) -> list[str]:
     parts, extras = method_sentences(view), methods_of_extras(view)
     return [each for name, sentences in parts.items() if name != "checks" for each in sentences if each not in extras]
 

@@ -133,8 +133,9 @@ def _coding(review: Review) -> Iterator[str]:
             places = (words.amount(at) if at == round(at) else words.number(at) for at in variable.spread.knots)
             knots = words.with_unit(words.listing(places), variable.column.unit)
             yield f"{variable.label} was modelled by a restricted cubic spline with knots at {knots}."
+    in_sentence = review.cohort.naming.in_sentence
     if grouped := [
-        f"{v.phrase} (reference: {words.lower(v.show(v.reference))})" for v in variables if len(v.levels) > 2
+        f"{v.phrase} (reference: {in_sentence(v.name, v.show(v.reference))})" for v in variables if len(v.levels) > 2
     ]:
         yield f"{words.listing(grouped, len(grouped))} entered as categories."
     if products := [" × ".join(v.phrase for v in term.variables) for term in design.terms if len(term.variables) > 1]:

@@ -52,8 +52,8 @@ class HeadCount:
         return self.cohort.naming.people if self.are_patients else f"{self.row_noun}s"
 
     def people(self, *parts: int) -> str:
-        noun = "participant" if self.cohort.plan.participants else "patient"
-        return self.cohort.counts.sum(*parts, noun=noun, plural=self.cohort.naming.people)
+        naming = self.cohort.naming
+        return self.cohort.counts.sum(*parts, noun=naming.person, plural=naming.people)
 
     def units(self, *parts: int) -> str:
         is_people = self.are_patients and self.ids is None

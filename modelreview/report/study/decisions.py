@@ -117,6 +117,7 @@ def decisions_in_methods(view: View) -> Iterator[str]:
         yield f"In {words.listing(masked)}, text that only one patient had is called a rare value in this report."
     yield from row_work(cohort, see)
     made = [e for e in cohort.record if e.decision.is_applied and not (e.decision.concerns_rows or e.decision.declares)]
+    made = [entry for entry in made if not (view.is_secondary and entry.decision.is_shared)]
     for _, run in groupby(made, lambda e: (e.decision.after_results, e.decision.public_reason(e.decision.reason))):
         yield from _with_one_reason(list(run))
     yield from (entry.text(public=True) for entry in cohort.record if not entry.decision.is_applied)

@@ -130,10 +130,12 @@ def _table(document: Document, grid: Grid) -> None:
     if grid.caption:
         _write(caption := _paragraph(document, "Caption"), grid.caption)
         caption.paragraph_format.keep_with_next = True
-    lines = (grid.headers, *grid.rows)
+    lines = [list(map(_unbroken, line)) for line in (grid.headers, *grid.rows)]
+    if sum(_least_widths(lines)) > LETTERS_ACROSS:  # an interval may then wrap, so that no number does
+        lines = [list(line) for line in (grid.headers, *grid.rows)]
     table = document.add_table(0, len(grid.headers))
     table.autofit = False
-    for column, width in zip(table.columns, _widths(grid), strict=True):
+    for column, width in zip(table.columns, _widths(lines), strict=True):
         column.width = Inches(width)
     numeric = numeric_columns(grid)
     is_short = len(lines) <= SHORT_TABLE_ROWS
@@ -145,7 +147,7 @@ def _table(document: Document, grid: Grid) -> None:
         table._tbl.append(row := deepcopy(blank(is_header, is_last, stays_with_next)))
         for element, text in zip(list(row.iter(qn("w:p"))), texts, strict=True):
             paragraph = Paragraph(element, table)
-            _write(paragraph, _unbroken(text.removeprefix(INDENT)), bold=is_header)
+            _write(paragraph, text.removeprefix(INDENT), bold=is_header)
             if text.startswith(INDENT):  # so that a second line is indented too
                 paragraph.paragraph_format.left_indent = Pt(9)
     _prose(document, grid.note, "Note")
@@ -178,12 +180,17 @@ def _room(word: str) -> float:
     return sum(LETTER_WIDTHS.get(letter, CAPITAL if letter.isupper() else SMALL) for letter in word)
 
 
-def _widths(grid: Grid) -> list[float]:
-    """Each column has room for its longest word. The rest goes to short cells first, so that only prose wraps."""
-    columns = [list(map(_unbroken, column)) for column in zip(grid.headers, *grid.rows, strict=True)]
+def _least_widths(lines: list[list[str]]) -> list[int]:
+    """Room for each column's longest word."""
+    columns = zip(*lines, strict=True)
     texts = [(head.replace("-", "- "), " ".join(cells)) for head, *cells in columns]  # a heading may wrap at a hyphen
     longest = [[max(map(_room, part.split(" "))) for part in column] for column in texts]
-    least = [min(math.ceil(max(BOLD * head, cell)), LONGEST_WORD) + CELL_MARGINS for head, cell in longest]
+    return [min(math.ceil(max(BOLD * head, cell)), LONGEST_WORD) + CELL_MARGINS for head, cell in longest]
+
+
+def _widths(lines: list[list[str]]) -> list[float]:
+    """The room to spare goes to short cells first, so that only prose wraps."""
+    least, columns = _least_widths(lines), zip(*lines, strict=True)
     wanted = [max([len(header) // 2, *map(len, cells)]) + CELL_MARGINS for header, *cells in columns]
     least[0] = max(least[0], min(wanted[0], LETTERS_ACROSS // 4, LETTERS_ACROSS - sum(least[1:])))
     letters = least
