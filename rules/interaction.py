@@ -18,7 +18,7 @@ from modelreview import words
 from modelreview.advice import WEAK, Answer, Finding, Level, Remedy
 from modelreview.checks.interaction import Interaction, Modifier
 from modelreview.errors import CannotCheck
-from modelreview.model.contrasts import Estimate
+from modelreview.model.contrasts import Contrast, Estimate
 from modelreview.model.variations import WithInteraction
 
 TOPIC = "interaction"
@@ -59,27 +59,23 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         saw = f"The {tested} does not visibly differ with any covariate. Only a large difference would have shown."
         yield Finding(Level.CLEAR, TITLE, saw, details=details)
         return
+    planned = [_apart_from(strongest.covariate, contrast) for contrast in answer.fit.contrasts]
     groups = [(contrast, estimate) for contrast, estimate in interaction.by_group(strongest) if estimate.exists]
-    pairs = [(a, b) for a in groups for b in groups if a[0].high == b[0].high and a[1].estimate < b[1].estimate]
+    parts = [[group for group in groups if _apart_from(strongest.covariate, group[0]) == whole] for whole in planned]
+    pairs = [
+        (which, a, b) for which, part in enumerate(parts) for a in part for b in part if a[1].estimate < b[1].estimate
+    ]
     if not pairs:
         raise CannotCheck(f"some combinations of {exposure} and {covariate} have too few rows or events")
-    low, high = max(
-        pairs, key=lambda pair: (pair[1][1].estimate - pair[0][1].estimate) / (pair[0][1].se + pair[1][1].se)
-    )
-    compared = [(contrast.variable, contrast.high) for contrast in answer.fit.contrasts]
-    which = compared.index((strongest.exposure, low[0].high))
+    which, low, high = max(pairs, key=lambda pair: _clarity(pair[1][1], pair[2][1]))
     overall = answer.estimates[which]
     large = high[1].estimate - low[1].estimate >= (answer.important or LARGE_GAP * abs(overall.estimate))
     level = Level.CHECK if large and strongest.corrected_p < VERY_STRONG else Level.NOTE
-    variables = answer.fit.design.variables
-    alike = [group for group in groups if group[0].high == low[0].high]
+    variable, alike = answer.fit.design.variables[strongest.covariate], parts[which]
     quoted = sorted(alike, key=lambda group: group[1].estimate) if len(alike) <= MOST_QUOTED else [low, high]
     *lower, highest = (
-        f"{answer.full(estimate)} where "
-        + words.listing(
-            f"{variables[name].phrase} is {words.lower(variables[name].roughly(value))}"
-            for name, value in contrast.within
-        )
+        f"{answer.full(estimate)} where {variable.phrase} is "
+        + answer.naming.in_sentence(variable.name, variable.roughly(dict(contrast.within)[variable.name]))
         for contrast, estimate in quoted
     )
     by_group = f"{', '.join(lower)}, and {highest}"
@@ -98,7 +94,7 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         level,
         f"The effect of {exposure} may differ with {covariate}",
         f"{words.capital(answer.subject(which))} is {by_group}.",
-        _changes(level, large, strongest.corrected_p, overall, quoted[0][1], quoted[-1][1], answer),
+        _changes(level, large, strongest.corrected_p, which, quoted[0][1], quoted[-1][1], answer),
         "You planned this comparison, so report each group's estimate beside the overall one."
         if is_planned
         else "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
@@ -120,10 +116,22 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     yield replace(card, if_blamed=replace(card, resolved=WithInteraction(pair))) if level.is_alarm else card
 
 
-def _changes(
-    level: Level, large: bool, p: float, overall: Estimate, low: Estimate, high: Estimate, answer: Answer
-) -> str:
-    figure = f"overall figure of {answer.value(overall)}"
+def _apart_from(covariate: str, contrast: Contrast) -> tuple[object, ...]:
+    """What is compared, where and when. The planned model may already give the effect by something else."""
+    others = {name: value for name, value in contrast.within if name != covariate}
+    return contrast.variable, contrast.high, contrast.period_end, others
+
+
+def _clarity(low: Estimate, high: Estimate) -> float:
+    return (high.estimate - low.estimate) / (low.se + high.se)
+
+
+def _changes(level: Level, large: bool, p: float, which: int, low: Estimate, high: Estimate, answer: Answer) -> str:
+    overall, contrast = answer.estimates[which], answer.fit.contrasts[which]
+    is_of_a_part = contrast.within or contrast.period_end
+    figure = (
+        f"figure of {answer.value(overall)} there" if is_of_a_part else f"overall figure of {answer.value(overall)}"
+    )
     if level.is_alarm:
         return f"Yes. Your {figure} does not describe every group."
     if not low.estimate <= overall.estimate <= high.estimate:

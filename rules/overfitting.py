@@ -95,5 +95,6 @@ def advise(validation: Validation, equation: Equation, answer: Answer, earlier: 
             "It may. Those were the worst resamples, so the corrected figures are too kind.",
             f"Merge rare categories in the data check{', or use a penalty' if can_shrink else ''}.",
             f"The model could not be fitted in {validation.failed} of {validation.resamples} bootstrap resamples.",
+            doubt="The corrected figures are therefore too kind.",
             remedies=(RIDGE,) if can_shrink else (),
         )

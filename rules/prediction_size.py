@@ -61,6 +61,7 @@ def advise(riley: Riley, earlier: Earlier) -> Iterator[Finding]:
             "predictions are not known closely.",
             "Add no more predictors, and name the size of the study as a limit.",
             paper,
+            doubt="Its predictions may be too extreme in new patients." if overfits else "",
         )
         return
     said = next((f for f in earlier.findings if f.unanswerable and f.topic == TOPIC), None)

@@ -2,8 +2,9 @@
 
 The ordinal model takes the odds ratio to be the same wherever the scale is cut into better and worse. So each cut is
 refitted as a yes/no outcome. Some scatter among them is chance. It is an alarm when it is beyond chance and large
-beside the effect itself, as when a treatment leaves more patients well and also more dead. No cut is offered in place
-of the planned model, because choosing one after seeing them all would be choosing the result.
+beside the effect itself, as when a treatment leaves more patients well and also more dead. On weaker evidence, so
+large a scatter keeps the verdict provisional. No cut is offered in place of the planned model, because choosing one
+after seeing them all would be choosing the result.
 
 Sources:
 - R's help page ordinal::nominal_test. Each term's effect is let differ between the thresholds, and tested.
@@ -75,5 +76,6 @@ def advise(odds: ProportionalOddsEvidence, answer: Answer) -> Iterator[Finding]:
         refits=tuple(cut.refit for cut in odds.cuts),
         alike=tuple(each for each in tested if odds.agreements[each].test.p >= WEAK),
         chart="cuts",
+        doubt=f"It runs from {extremes}." if level is Level.NOTE and is_large else "",
         p=p,
     )

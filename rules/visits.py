@@ -47,13 +47,16 @@ def _first_visit(visits: Visits, row: int, answer: Answer) -> Finding:
         saw = f"{label} seems to number the visits."
         return Finding(level, TITLE, saw, answer.says(refit, Level.NOTE), refits=(refit,))
     if_so = "Use it as the baseline: each patient's own starting value is then adjusted for."
+    changes = answer.says(refit, yes="Yes." if stated else "If it did, yes.")
+    if stated and answer.holds(refit):
+        changes = f"Only a little here, but this is not yet the effect of treatment. {answer.change(refit)}"
     return Finding(
         Level.FIX if stated else Level.NOTE,
         "The baseline is counted as an outcome" if stated else "The first visit may have come before treatment",
         ("You said that the first visit came before treatment" if stated else f"{label} seems to number the visits")
         + f", and the model counts the first ({label}: {answer.column(visits.column).level_name(first)}) as an "
         "outcome. Treatment cannot act on a baseline value, so counting one dilutes its effect.",
-        answer.says(refit, yes="Yes." if stated else "If it did, yes."),
+        changes,
         if_so
         if stated
         else f"Was that visit before treatment began? If not, say so in the study step. If so, {words.lower(if_so)}",

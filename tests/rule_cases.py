@@ -354,6 +354,11 @@ def sparse_events():
     return data, plan.but(exposures=["ht"], covariates=["age", "smoke"])
 
 
+@case("fix", "the veterans' trial, described as a case-control study")
+def sampled_by_outcome():
+    return frame("veteran"), VETERANS.but(sampling="case_control")
+
+
 @case("check", "diabetes, described as a case-control study")
 def absolute_risks():
     return example("diabetes", sampling="case_control")
