@@ -2,11 +2,11 @@
 
 import argparse
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from modelreview import destinations, words
 from modelreview.cli.console import say, status_line
-from modelreview.cli.flags import as_typed
+from modelreview.cli.flags import as_typed, flags_of
 from modelreview.cli.inputs import one_analysis, read_draft, second_file, table_and_plan
 from modelreview.cli.outputs import content_of, files_to_write, require_decisions_kept
 from modelreview.report.writers.terminal import inert, to_text
@@ -66,7 +66,7 @@ def _checked(review: "Review", draft: "Manuscript", external: "External | None")
 
 
 def _how_to_answer(review: "Review") -> "Blocks":
-    """The flags that stand for the wizard's buttons: its denials, and remedies of alarms that only set options."""
+    """The flags that stand for the wizard's buttons: its denials, and the remedies of alarms that make no column."""
     from modelreview.advice.denials import Denial
     from modelreview.report.blocks import Bullets, Heading
 
@@ -74,12 +74,19 @@ def _how_to_answer(review: "Review") -> "Blocks":
     for card in review.cards:
         for remedy in card.remedies:
             changed = {name: value for name, value in remedy.fields.items() if value != getattr(plan, name)}
-            are_options = changed and all(isinstance(value, str) for value in changed.values())
             if isinstance(remedy, Denial):
                 ways.append(f"If you have {remedy.summary}, add {as_typed(remedy.fields)}")
-            elif card.level.is_alarm and are_options and not remedy.makes:
-                ways.append(f"{remedy.label}: {as_typed(changed)}")
+            elif card.level.is_alarm and changed and not remedy.makes:
+                ways.append(f"{remedy.label}: {_flags_for(changed)}")
     return [Heading("The flags for these", 3), Bullets(tuple(dict.fromkeys(ways)))] if ways else []
+
+
+def _flags_for(fields: dict[str, Any]) -> str:
+    """A field that is emptied has no flag that says so."""
+    gone = [name for name, value in fields.items() if value in (None, (), [], {})]
+    given = as_typed({name: value for name, value in fields.items() if name not in gone})
+    without = f"leave out {words.listing(flags_of(name)[0] for name in gone)}" if gone else ""
+    return ", and ".join(filter(None, [given, without]))
 
 
 def _notes_in_use(review: "Review") -> tuple[str, ...]:

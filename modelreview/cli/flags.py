@@ -77,12 +77,22 @@ def flags_of(name: str) -> list[str]:
 
 
 def as_typed(fields: Mapping[str, Any]) -> str:
-    """The flags for fields that hold one value or a list, quoted for a shell."""
+    """The flags that give these values, quoted for a shell."""
     typed = []
     for name, value in fields.items():
-        values = value if isinstance(value, tuple) else (value,)
-        typed += [flags_of(name)[0], *(f"{each:.15g}" if isinstance(each, float) else str(each) for each in values)]
+        flag = flags_of(name)[0]
+        if isinstance(value, bool):
+            typed.append(flag if value else flag.replace("--", "--no-"))
+        elif isinstance(value, dict):
+            typed += [flag, *(f"{column}={_cell(entry, ',')}" for column, entry in value.items())]
+        else:
+            typed += [flag, *(_cell(each, ":") for each in (value if isinstance(value, tuple | list) else (value,)))]
     return shlex.join(typed)
+
+
+def _cell(value: Any, between: str) -> str:
+    parts = value if isinstance(value, tuple | list) else (value,)
+    return between.join(f"{each:.15g}" if isinstance(each, float) else str(each) for each in parts)
 
 
 def _how_typed(name: str, annotation: Any) -> dict[str, Any]:

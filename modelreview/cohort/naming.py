@@ -128,6 +128,11 @@ class Naming:
             return f"{self.people} with {column.phrase} = {column.show(level)}"
         return f"the {shown} group"
 
+    def after_a_count(self, name: str, level: Value) -> str:
+        """The same group, to follow "339": in the placebo group, women treated early."""
+        group = self.group(name, level)
+        return f"in {group}" if group.startswith("the ") or group.endswith(("group", "arm")) else group
+
     def in_sentence(self, name: str, shown: str) -> str:
         """One of a column's categories. Beside a place that we know, the others are taken for places too."""
         column, cells = self.table.column(name), self.table.frame[name]

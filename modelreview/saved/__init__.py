@@ -26,6 +26,8 @@ from modelreview.tables import Table
 
 FORMAT = "modelreview"
 VERSION = 2
+OTHER_DATA = "These are not the data that the review was made with, so the numbers may differ."
+REARRANGED = "This file has the values that the review was made with, but its layout has changed."
 
 
 class DataFile(Frozen):
@@ -58,13 +60,14 @@ class Saved:
     data: DataFile
     progress: Progress = field(default_factory=Progress)
     version: int = VERSION
-    values: str | None = None  # see `_digest_of_values`
+    values: str | None = None  # a digest of the cells, the same for a file that was only sorted
+    lines: str | None = None  # and of the cells with their lines, the same for one that was only saved again
 
 
 @dataclass(frozen=True)
 class Reopened:
     plan: Plan
-    notes: tuple[str, ...] = ()  # empty where the file is the one that the review was saved with
+    notes: tuple[str, ...] = ()  # empty where the table is the one that the review was saved with
 
 
 def save(table: Table, plan: Plan, progress: Progress | None = None) -> str:
@@ -80,7 +83,7 @@ def save(table: Table, plan: Plan, progress: Progress | None = None) -> str:
         "version": VERSION,
         "written_by": f"modelreview {version('modelreview')}",
         "data": DataFile.of(table),
-        "values": _digest_of_values(table),
+        **dict(zip(("values", "lines"), _digests(table), strict=True)),
         "plan": plan.but(decisions=decisions),
         "progress": progress or Progress(),
     }
@@ -117,7 +120,7 @@ def load(text: str | bytes) -> Saved:
         progress = _progress(content.get("progress", {}))
         if progress.analysis not in secondary.names(plan):
             raise _damaged("the analysis that was open is missing")
-        return Saved(plan, DataFile(**data), progress, written, content.get("values"))
+        return Saved(plan, DataFile(**data), progress, written, content.get("values"), content.get("lines"))
     except ReviewError as error:
         raise ReviewError(f"This saved review is damaged. {error}") from None
     except (TypeError, AttributeError, KeyError, ValidationError):
@@ -127,9 +130,12 @@ def load(text: str | bytes) -> Saved:
 def reopen(saved: Saved, table: Table) -> Reopened:
     """The saved plan for this table. A row decision whose patient cannot be found for certain is held."""
     now = DataFile.of(table)
-    is_same = saved.data.sha256 == now.sha256 and saved.data.sheet in (None, now.sheet)
+    is_same = has_same_values = saved.data.sha256 == now.sha256 and saved.data.sheet in (None, now.sheet)
+    if not is_same:
+        values, lines = _digests(table)
+        has_same_values, is_same = values == saved.values, lines == saved.lines
     plan = version_1.on_table(saved.plan, table, is_same) if saved.version == 1 else saved.plan
-    notes = [] if is_same else ["These are not the data that the review was made with, so the numbers may differ."]
+    notes = [] if is_same else [REARRANGED if has_same_values else OTHER_DATA]
 
     def placed(decision: Decision) -> tuple[Sequence[Decision], str]:
         if isinstance(decision, OneCopy) and not is_same:  # it knows rows only by their places
@@ -149,17 +155,18 @@ def reopen(saved: Saved, table: Table) -> Reopened:
             notes.append(f"The decision on {who} ({held.status}) is held and not applied, because {doubt}.")
     if not is_same and (matched := sum(d.concerns_rows and d.is_applied for d in decisions)):
         notes.append(f"{words.count(matched, 'row decision was', 'row decisions were')} matched by patient ID.")
-    if not is_same and saved.progress.seen and saved.values != _digest_of_values(table):
+    if saved.progress.seen and not has_same_values:
         decisions.append(NewData(name=saved.data.name, sha256=saved.data.sha256))
         notes.append("The paper will say that the data were revised after the results were seen.")
     withdrawn = [part for parts, _ in map(placed, plan.withdrawn) for part in parts]
     return Reopened(plan.but(decisions=decisions, withdrawn=withdrawn), tuple(notes))
 
 
-def _digest_of_values(table: Table) -> str:
-    """The same for a file that was only sorted, or saved again."""
+def _digests(table: Table) -> tuple[str, str]:
+    """`Saved.values` and `Saved.lines`."""
     rows = pd.util.hash_pandas_object(table.frame.sort_index(axis="columns"), index=False)
-    return hashlib.sha256(rows.sort_values().to_numpy().tobytes()).hexdigest()
+    in_place = rows.to_numpy().tobytes() + repr((sorted(table.columns), table.lines.tolist())).encode()
+    return hashlib.sha256(rows.sort_values().to_numpy().tobytes()).hexdigest(), hashlib.sha256(in_place).hexdigest()
 
 
 def _progress(content: dict[str, Any]) -> Progress:

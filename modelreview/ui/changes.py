@@ -28,7 +28,7 @@ ONE_VISIT = "To analyse a single visit, keep this layout and choose “Keep one 
 CURVES = {None: "a straight line", "spline": "a spline", "quadratic": "a quadratic curve", "log": "a log scale"}
 CHOICES: dict[str, dict[str | None, str]] = {
     "correlation": {
-        "independent": "modelled no correlation within clusters",
+        "independent": "allowed for any clusters in the standard errors alone",
         "exchangeable": "used generalised estimating equations",
         "random_intercept": "used a mixed model with a random intercept",
     },

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from modelreview.cohort import select
+from modelreview.cohort import Cohort, select
 from modelreview.cohort.outcome_kind import suggest_family
 from modelreview.decisions import Decision, OneRowEach, Reshaping, VisitsToRows
 from modelreview.errors import ReviewError, UnusedEvent
 from modelreview.estimators import estimator_of
 from modelreview.estimators.clustering import BEST, suited_correlation
-from modelreview.plan import ONE_COLUMN, RECORD, SEVERAL_COLUMNS, SOLE_ROLES, Plan
+from modelreview.plan import ONE_COLUMN, RECORD, SEVERAL_COLUMNS, SOLE_ROLES, Correlation, Plan
 from modelreview.tables import Table
 from modelreview.worksheet import Worksheet
 
@@ -169,6 +169,14 @@ def suited_to(table: Table, plan: Plan) -> Plan:
             in_force = cohort.plan.but(family=plan.family, event=event)
             plan = plan.but(correlation=suited_correlation(cohort, in_force, plan.correlation))
     return plan
+
+
+def wanted_correlation(cohort: Cohort, earlier: Draft) -> Correlation:
+    """A plan holds only the one that its model could fit. Another model gets the one that was wanted."""
+    plan = cohort.plan
+    wishes = [earlier["correlation"], BEST] if earlier["cluster"] == plan.cluster else [BEST]
+    leading_here = (wish for wish in wishes if suited_correlation(cohort, plan, wish) == plan.correlation)
+    return next(leading_here, plan.correlation) if plan.cluster else plan.correlation
 
 
 def following_cluster(draft: Draft, fields: Draft) -> Draft:

@@ -154,8 +154,9 @@ class Work:
     def adopt(self, plan: Plan) -> None:
         """Take this plan, and set the forms to it."""
         assert self.table
-        select(self.table, plan)  # refuses a plan that does not suit the table
-        self.plan, self.draft, self.preparation = plan, drafts.draft_of(plan), ()
+        cohort = select(self.table, plan)  # refuses a plan that does not suit the table
+        self.draft = drafts.draft_of(plan) | {"correlation": drafts.wanted_correlation(cohort, self.draft)}
+        self.plan, self.preparation = plan, ()
         self.seen |= plan.shows_results_were_seen
         self.answer()
 

@@ -9,6 +9,7 @@ import pytest
 from rule_cases import person_time
 
 from modelreview import cli, saved
+from modelreview.cli.flags import as_typed
 from modelreview.examples import EXAMPLES
 from modelreview.plan import Plan
 
@@ -151,3 +152,17 @@ def test_the_terminal_gives_the_flags_of_a_remedy(capsys):
     ]
     cli.main(asked)
     assert "Use negative binomial regression: --family negbin" in capsys.readouterr().out
+
+
+def test_typed_flags_give_back_their_fields(tmp_path, capsys):
+    fields = {"transforms": {"age": "spline"}, "interactions": (("smoke", "ht"),), "repeated": False}
+    fields |= {"missing_codes": {"lwt": ("80", "85")}, "important_difference": 100.0}
+    cli.main(["check", BIRTHS, *MODEL, *shlex.split(as_typed(fields)), "--save", str(tmp_path / "saved.json")])
+    plan = saved.load((tmp_path / "saved.json").read_text()).plan
+    assert plan.but(**fields) == plan
+
+
+def test_the_terminal_says_which_flags_a_remedy_takes_away(capsys):
+    flags = shlex.split("--outcome low --event 1 --time age --exposure smoke --sampling case_control")
+    cli.main(["check", BIRTHS, *flags])
+    assert "--family logistic, and leave out --time" in capsys.readouterr().out

@@ -132,3 +132,14 @@ def test_version_1_keeps_a_reference_that_is_no_longer_the_usual_one(altered):
     content["plan"]["value_labels"]["smoke"] = {"0": "Yes", "1": "No"}
     fit = modelreview.review(table, saved.reopen(saved.load(json.dumps(content)), table).plan).fit
     assert fit.answers[0].estimate == pytest.approx(-360.708093)
+
+
+def test_a_file_that_was_only_saved_again_is_the_same_file(corrected):
+    table, plan = corrected
+    plan, text = plan.but(patient=None), pd.read_csv(EXAMPLES["altered"].path).to_csv(index=False, quoting=1)
+    again, titled = (read_bytes(f"{top}{text}".encode(), "again.csv") for top in ("", "Births\n\n"))
+    assert again.sha256 != table.sha256
+    decision, notes = reopened(table, plan, again)
+    assert decision.is_applied and not notes
+    decision, notes = reopened(table, plan, titled)
+    assert decision.held and notes.startswith(saved.REARRANGED)

@@ -124,3 +124,12 @@ def test_a_small_group_or_number_of_events_is_withheld_too():
     assert len(lines(data, plan.but(suppress_below=13))["Characteristic"]) == 1
     rows = lines(data, plan.but(suppress_below=6), estimates)
     assert rows["Yes"][0] == rows["No"][0] == "*"
+
+
+def test_counts_of_cases_and_controls_are_described_as_single_patients_would_be():
+    data = frame("esoph").assign(size=lambda d: d["ncases"] + d["ncontrols"], age=lambda d: d["agegp"].str[:2])
+    study = {"exposures": ["alcgp"], "covariates": ["age"], "steps": {"age": 10}, "sampling": "case_control"}
+    cases, controls = (data.loc[data.index.repeat(data[n])].assign(case=n == "ncases") for n in ("ncases", "ncontrols"))
+    single = lines(pd.concat([cases, controls]), Plan(outcome="case", row_is="patient", **study))
+    assert lines(data, Plan(outcome="ncases", trials="size", family="logistic", **study)) == single
+    assert single["Characteristic"][1:3] == ("Cases (n\u00a0=\u00a0200)", "Controls (n\u00a0=\u00a0775)")

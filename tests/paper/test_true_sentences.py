@@ -275,3 +275,51 @@ def test_no_cluster_is_left_unchecked_where_there_are_none():
     data = pd.DataFrame({"arm": [0, 1] * 30, "died": [1, 0] * 8 + [0] * 44})
     done = review(data, Plan(outcome="died", exposures=["arm"], measure="risk_difference"))
     assert "influential_clusters" not in {finding.rule for finding in done.findings}
+
+
+def test_a_second_modifier_is_quoted_within_one_group_of_the_first():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"arm": rng.integers(2, size=900), "sex": rng.choice(["F", "M"], 900)})
+    data["site"] = rng.choice(["AA", "BB", "CC"], 900)
+    gain = data["site"].map({"AA": 0, "BB": 5, "CC": 10}) + 2 * (data["sex"] == "M")
+    data["y"] = data["arm"] * gain + rng.normal(size=900)
+    done = review(
+        data, Plan(outcome="y", exposures=["arm"], covariates=["site", "sex"], interactions=[("arm", "site")])
+    )
+    card = found(done, "interaction")
+    (site,) = re.findall("site is (..)", card.saw)
+    effects = [float(each.replace("−", "-")) for each in re.findall(r"(\S+) \(95% CI", card.saw)]
+    assert effects == pytest.approx(np.array([0, 2]) + 5 * "ABC".index(site[0]), abs=0.5)
+    assert "overall" not in card.changes
+
+
+@pytest.mark.parametrize("fields", [{"time": "time"}, {"family": "poisson"}, {"family": "linear", "event": None}])
+def test_cases_and_controls_give_only_an_odds_ratio(fields):
+    plan = Plan(outcome="status", event=1, exposures=["trt"], sampling="case_control").but(**fields)
+    card = found(review(frame("veteran"), plan), "sampled_by_outcome")
+    mended = review(frame("veteran"), card.remedies[0].applied(plan, "Advised"))
+    assert card.level.is_alarm and mended.answer.effect.name == "odds ratio"
+    assert "sampled_by_outcome" not in {finding.rule for finding in mended.findings}
+
+
+@pytest.mark.parametrize(("exposure", "is_in_doubt"), [("low", False), ("lwt", True)])
+def test_another_outcome_of_cases_and_controls_is_in_doubt_unless_it_may_compare_them(exposure, is_in_doubt):
+    done = review(
+        frame("birth_weight"), Plan(outcome="age", family="linear", exposures=[exposure], sampling="case_control")
+    )
+    assert bool(found(done, "sampled_by_outcome").doubt) == is_in_doubt
+
+
+def test_cuts_that_differ_widely_on_weak_evidence_are_not_green():
+    counts = {0: [74, 4, 15, 12, 8, 1, 2], 1: [95, 16, 3, 2, 1, 0, 0]}  # throat pain in the licorice trial
+    rows = [(arm, grade) for arm, each in counts.items() for grade, n in enumerate(each) for _ in range(n)]
+    plan = Plan(outcome="pain", family="ordinal", exposures=["arm"], sampling="trial", row_is="patient")
+    done = review(pd.DataFrame(rows, columns=["arm", "pain"]), plan.but(measured_later=[]))
+    card = found(done, "proportional_odds")
+    assert 0.005 < card.p < 0.05 and [doubt.finding for doubt in done.verdict.doubts] == [card.id]
+
+
+def test_a_prediction_model_that_is_short_of_patients_is_not_green():
+    plan = Plan(outcome="low", event=1, covariates=["lwt", "smoke", "ht"], purpose="prediction")
+    done = review(frame("birth_weight"), plan)
+    assert found(done, "prediction_size").id in [doubt.finding for doubt in done.verdict.doubts]

@@ -230,3 +230,11 @@ def test_the_rows_in_a_closed_fold_are_not_refitted(monkeypatch):
     assert all(block.spec() for block in blocks if isinstance(block, Figure))
     assert len(refitted) <= 1
     assert grids(blocks) and len(refitted) > 1
+
+
+def test_a_listed_difference_has_its_limits_in_the_same_words():
+    # R: confint(lm(bwt ~ factor(race) + smoke, birthwt)) gives -752.4 to -148.3 for race 2.
+    plan = Plan(outcome="bwt", exposures=["race", "age"], covariates=["smoke"], categorical=["race"])
+    written = text(model_blocks(review(frame("birth_weight"), plan.but(exposures=["race"]))))
+    assert "450 lower (95% CI 148 to 752 lower)" in written
+    assert re.search(r"CI \d+ lower to \d+ higher", text(model_blocks(review(frame("birth_weight"), plan))))

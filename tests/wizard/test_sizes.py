@@ -61,3 +61,10 @@ def test_a_survey_is_asked_for_and_forgotten():
     plan = screen.choose("How did patients come", "A cohort").work.plan
     assert (plan.weights, plan.survey_strata, plan.cluster) == (None, None, None)
     assert screen.click("Analyse it as a survey").work.plan.survey_strata == "SDMVSTRA"
+
+
+def test_another_way_of_counting_keeps_the_count_and_drops_the_total_that_was_made():
+    screen = cases_as_a_count().click("Model ncases out of ncases and ncontrols together")
+    screen.choose("How does the file say", "ncases counts events, and a column gives the size")
+    assert screen.widget("selectbox", "size of the group").value is None
+    assert screen.work.draft["family"] == "poisson" and not screen.work.decisions

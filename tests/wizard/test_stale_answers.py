@@ -441,3 +441,13 @@ def test_another_first_exposure_is_a_change_on_record():
     assert work.change_summary == "made ui the first exposure"
     work.record_change("Asked for")
     assert work.plan.current().exposures == ("ui", "smoke")
+
+
+@pytest.mark.parametrize("correlation", ["random_intercept", "independent"])
+def test_the_model_for_clusters_returns_after_one_that_cannot_have_it(correlation):
+    plan = Plan(outcome="score", family="linear", exposures=["Sex"], cluster="Subject", correlation=correlation)
+    work = opened(frame("orthodont").assign(score=lambda d: d["distance"] // 3), plan, ADVICE).work
+    for family in ("ordinal", "linear"):
+        work.answer(family=family)
+        work.record_change("Asked for")
+    assert work.plan.current().correlation == correlation

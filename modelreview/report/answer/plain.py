@@ -26,7 +26,7 @@ def headline(answer: Answer) -> Blocks:
     if len(pairs) == 1:
         return [_box(answer, *pairs[0])]
     items = tuple(
-        f"{_statement(answer, contrast, estimate)} (95% CI {answer.interval(estimate)})."
+        f"{_statement(answer, contrast, estimate, with_interval=True)}."
         if answer.has_interval(estimate)
         else f"{contrast.title} cannot be estimated from these data."
         for contrast, estimate in pairs
@@ -55,18 +55,28 @@ def _meaning(answer: Answer) -> str:
     return sentences(meaning, f"This is adjusted for {names}." if names else "Nothing is adjusted for.")
 
 
-def _statement(answer: Answer, contrast: Contrast, estimate: Estimate) -> str:
+def _statement(answer: Answer, contrast: Contrast, estimate: Estimate, *, with_interval: bool = False) -> str:
     """Without its full stop. It describes an association: whether that is a cause depends on the design."""
     effect, name = answer.effect, event_name(answer)
     if effect.compared:
         result = f"{effect.compared.format(name)} {answer.value(estimate)} times as high"
+        result += f" (95% CI {answer.interval(estimate)})" if with_interval else ""
         if estimate.estimate < 0:
             result += f", or {words.percent(-math.expm1(estimate.estimate))} lower"
     else:
         subject = effect.differs.format(name) if effect.differs else f"{answer.outcome} is on average"
         size = replace(estimate, estimate=abs(estimate.estimate))
         result = f"{subject} {answer.value(size)} {effect.ways[estimate.estimate >= 0]}"
+        result += f" (95% CI {_limits_in_words(answer, estimate)})" if with_interval else ""
     return f"{_condition(answer, contrast)}{_within(answer, contrast)}, {result}"
+
+
+def _limits_in_words(answer: Answer, estimate: Estimate) -> str:
+    """With no signs, as the difference has none: 0.27 to 0.45 lower, or 0.45 lower to 0.10 higher."""
+    (low, high), (down, up) = (text.lstrip("−") for text in answer.numbers(estimate)[1:]), answer.effect.ways
+    if estimate.ci_high <= 0:
+        return f"{high} to {low} {down}"
+    return f"{low} to {high} {up}" if estimate.ci_low >= 0 else f"{low} {down} to {high} {up}"
 
 
 def _interval(answer: Answer, estimate: Estimate) -> str:
@@ -92,7 +102,8 @@ def where(answer: Answer, contrast: Contrast) -> str:
     """Race is White and Age is 30 years: the group in which an interacting variable is compared."""
     variables = answer.fit.design.variables
     return words.listing(
-        f"{variables[name].phrase} is {words.lower(variables[name].roughly(value))}" for name, value in contrast.within
+        f"{variables[name].phrase} is {answer.naming.in_sentence(name, variables[name].roughly(value))}"
+        for name, value in contrast.within
     )
 
 

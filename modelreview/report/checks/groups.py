@@ -18,7 +18,7 @@ from modelreview.report.view import View, sentences
 def _blocks(view: View, groups: GroupVariation) -> Iterator[Block]:
     yield _figure(view, groups)
     typical = f"{words.number(root_mean_square(view.residuals.pearson))} SDs, where the model expects about 1"
-    yield from residuals.against_fitted(view, Axis("Predicted risk", percent=True), typical)
+    yield from residuals.against_fitted(view, Axis(f"Predicted {view.naming.risk}", percent=True), typical)
 
 
 def _figure(view: View, groups: GroupVariation) -> Figure:
@@ -26,7 +26,8 @@ def _figure(view: View, groups: GroupVariation) -> Figure:
         predicted, observed = view.residuals.expected, view.design.outcome.y
         top = min(1.05 * float(np.max([predicted, observed])), 1)
         limits = (-0.02 * top, 1.02 * top)
-        axes = Axis("Predicted risk", limits, percent=True), Axis("Observed share with the event", limits, percent=True)
+        titles = f"Predicted {view.naming.risk}", "Observed share with the event"
+        axes = Axis(titles[0], limits, percent=True), Axis(titles[1], limits, percent=True)
         points = view.scatter.layers(view.design.rows, predicted, observed, axes, smoothed=False)
         return draw(*axes, layer("guide", x=[0, top], y=[0, top]), *points, height=320)
 
@@ -35,7 +36,7 @@ def _figure(view: View, groups: GroupVariation) -> Figure:
         "residuals allows for their sizes."
     )
     shows = f"The groups vary {words.number(groups.ratio)} times as much as the model and chance explain."
-    title = view.named("Observed against predicted risk in each group")
+    title = view.named(f"Observed against predicted {view.naming.risk} in each group")
     return view.points("groups", title, spec, reading, sentences(view.judged("groups", "dispersion"), shows))
 
 

@@ -18,6 +18,7 @@ from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 
 MOST_IN_TEXT = 3  # comparisons; the table has them all
+OWN_BASELINES = "Each group has its own baseline hazard here, so the ratio of risks can be far from the hazard ratio."
 
 
 def _blocks(view: View, risks: Risks | None) -> Blocks:
@@ -84,6 +85,7 @@ def _grid(view: View, risks: Risks, caption: str) -> Grid:
         f"The figures come from {curve_name(view.answer)} curves." if "curves" in sources else "",
         "" if _is_observed(view) else f"Each is the average predicted for {_population(view)}, if all had that value.",
         "They assume proportional hazards for the exposure." if "proportional" in sources else "",
+        OWN_BASELINES if "own_baselines" in sources and not view.plan.measure else "",
         f"Some are {fate}, because {risks.obstacle}." if risks.obstacle else "",
         "They allow for competing events." if view.plan.competing else "",
     )

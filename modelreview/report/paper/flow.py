@@ -8,7 +8,7 @@ from modelreview import words
 from modelreview.arrays import Mask
 from modelreview.report.blocks import Figure
 from modelreview.report.charts.flow import Stage, flow_chart
-from modelreview.report.paper.table_one import MOST_GROUPS, table_groups
+from modelreview.report.paper.table_one import MOST_GROUPS, table_groups, table_sizes
 from modelreview.report.paper.units import HeadCount
 from modelreview.reviewing import Review
 
@@ -31,7 +31,7 @@ def flow_figure(review: Review) -> Figure:
         branches = [[Stage([name, counter.tally(rows & cohort.used)])] for name, rows in groups.items()]
         if cohort.plan.picked_by_outcome and counter.are_patients:
             _, *kinds = table_groups(review)[1].items()
-            branches = [[Stage([name, counter.people(int(cohort.sizes[cohort.used] @ rows))])] for name, rows in kinds]
+            branches = [[Stage([name, counter.people(int(table_sizes(review) @ rows))])] for name, rows in kinds]
     counted = counter.plural if counter.hides_people else cohort.naming.people
     title = f"Flow of {counted} through the {'trial' if is_by_arm(review) else 'study'}"
     legend = "The diagram starts from the data set [add the numbers who were screened, and why any did not take part]."

@@ -79,7 +79,7 @@ def _patients(view: View) -> Iterator[str]:
         variable = view.design.exposure
         names = (_arm(view, variable, at) for at in variable.groups)
         sizes = [
-            f"{counter.size(rows & cohort.used):,} in {name}" for name, rows in zip(names, groups.values(), strict=True)
+            f"{counter.size(rows & cohort.used):,} {name}" for name, rows in zip(names, groups.values(), strict=True)
         ]
         arms = f": {words.listing([*sizes[1:], sizes[0]])}"
     yield f"We analysed {'' if parts else 'all '}{counter.tally(cohort.used)}{arms}{'' if parts else view.see('flow')}."
@@ -167,11 +167,11 @@ def _group(view: View, name: str, at: float) -> str:
 
 
 def _arm(view: View, variable: Variable, at: float) -> str:
-    """To follow "295 in", where "patients with trt = 2" would not."""
+    """To follow a number: in the placebo group, women treated early, in the group with trt = 2."""
     if not view.naming.is_code(variable.name, variable.level(at)):
-        return _group(view, variable.name, at)
+        return view.naming.after_a_count(variable.name, variable.level(at))
     noun = "arm" if "group" in variable.phrase.casefold() else "group"
-    return f"the {noun} with {variable.phrase} = {variable.show(at)}"
+    return f"in the {noun} with {variable.phrase} = {variable.show(at)}"
 
 
 def joint_tests(review: Review) -> Iterator[str]:

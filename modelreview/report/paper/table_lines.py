@@ -40,7 +40,7 @@ class TableLine:
 
 @dataclass(frozen=True)
 class Described:
-    """Every array has a value for each row used."""
+    """Every array has a value for each row used. Rows of cases and controls together come twice, once for each."""
 
     review: Review
     columns: tuple[Mask, ...]  # everyone, and then each group
@@ -48,6 +48,10 @@ class Described:
     weights: Floats
     balancing: Floats | None  # the weights with the propensity's
     counted: str = "n"  # what the sizes are: a number of rows or patients, or person-years
+
+    def cells(self, name: str) -> pd.Series:
+        cells = self.review.cohort.cells(name)
+        return pd.concat([cells] * (len(self.sizes) // len(cells)))
 
     def heading(self, name: str, rows: Mask) -> str:
         size = f"{self.sizes @ rows:,.0f}"
@@ -87,7 +91,7 @@ def listed_levels(review: Review, name: str) -> list[float | str]:
 
 def lines_of(table: Described, name: str) -> Iterator[TableLine]:
     cohort = table.review.cohort
-    column, cells, levels = cohort.table.column(name), cohort.cells(name), listed_levels(table.review, name)
+    column, cells, levels = cohort.table.column(name), table.cells(name), listed_levels(table.review, name)
     label = words.capital(column.label)
     if column.kind == "date":
         yield TableLine(f"{label} [withheld: a date can identify a patient]")

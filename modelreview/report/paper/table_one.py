@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelreview import words
-from modelreview.arrays import Mask
+from modelreview.arrays import Floats, Mask
 from modelreview.cohort.outcome import follow_up
 from modelreview.model.outcome import Count, Survival
 from modelreview.report.blocks import Grid
@@ -83,7 +83,7 @@ def _row(line: TableLine, groups: int, compared: int) -> tuple[str, ...]:
 
 def _described(review: Review, columns: tuple[Mask, ...]) -> Described:
     cohort, design = review.cohort, review.fit.design
-    plan, sizes = cohort.plan, cohort.sizes[cohort.used]
+    plan, sizes = cohort.plan, table_sizes(review)
     balancing, counted = None, "n"
     if _describes_time(review):
         times = follow_up(cohort.table, plan).to_numpy(float)[cohort.used]
@@ -145,14 +145,34 @@ def _varies(cells: pd.Series, ids: pd.Series) -> bool:
     return bool(cells.groupby(ids, observed=True).nunique(dropna=False).max() > 1)
 
 
+def _has_cases_beside_controls(review: Review) -> bool:
+    """In each row, as counts that nothing weights."""
+    plan = review.cohort.plan
+    is_plain = plan.adjustment == "regression" and not plan.weights and repeating_ids(review) is None
+    return bool(plan.trials) and plan.picked_by_outcome and is_plain
+
+
+def table_sizes(review: Review) -> Floats:
+    """How many patients each row used stands for. If it holds cases and controls, the first and then the second."""
+    cohort = review.cohort
+    sizes = cohort.sizes[cohort.used]
+    if not _has_cases_beside_controls(review):
+        return sizes
+    cases = cohort.cells(cohort.plan.outcome).to_numpy(float)
+    return np.concatenate([cases, sizes - cases])
+
+
 def table_groups(review: Review) -> tuple[str | None, dict[str, Mask]]:
     """By exposure, or by outcome where patients were sampled by it or there is no exposure."""
     cohort, outcome = review.cohort, review.fit.design.outcome
-    plan, sizes = cohort.plan, cohort.sizes[cohort.used]
+    plan, sizes = cohort.plan, table_sizes(review)
     everyone = np.ones(len(sizes), dtype=bool)
     candidates: list[tuple[str, dict[str, Mask]]] = []
     has_cases = outcome.event is not None and outcome.time is None and not plan.trials
-    if plan.purpose == "effect" and not (plan.picked_by_outcome and has_cases):
+    if _has_cases_beside_controls(review):
+        everyone, are_cases = sizes > 0, np.arange(len(sizes)) < len(sizes) / 2
+        candidates.append((plan.outcome, {"Cases": everyone & are_cases, "Controls": everyone & ~are_cases}))
+    elif plan.purpose == "effect" and not (plan.picked_by_outcome and has_cases):
         name = plan.exposures[0]
         # An exposure that begins during follow-up defines no group at baseline.
         if not plan.exposed_from and 2 <= len(levels := listed_levels(review, name)) <= MOST_GROUPS:

@@ -1,6 +1,7 @@
 """Step 3: rows that stand for more than one patient, as a group or by a survey's weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from modelreview import words
 from modelreview.advice import Remedy, sizes, time_at_risk
 from modelreview.cohort import Cohort
 from modelreview.decisions import derive
+from modelreview.errors import ReviewError
 from modelreview.model.estimands import planned_effect
 from modelreview.structure import Sign
 from modelreview.structure.study_file import StudyFile
@@ -64,9 +66,21 @@ def after_answer(work: Work, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ungrouped(work: Work) -> dict[str, Any]:
-    if work.draft["trials"]:  # its outcome is no yes or no
-        return {"trials": None, "family": None, "errors": "classical", "penalty": None}
+    if work.draft["trials"]:  # its outcome was said to be a count, and stays one
+        family = "poisson" if work.edited.frame[work.draft["outcome"]].nunique() > 2 else None
+        return {"trials": None, "family": family, "errors": "classical", "penalty": None}
     return {"frequency": None}
+
+
+@contextmanager
+def dropping_made_total(work: Work) -> Iterator[None]:
+    """A total that was made only to say how large the groups are goes with that answer."""
+    plan = work.analysis.cohort.plan
+    total = plan.trials if plan.trials and sizes.others_in(plan, plan.trials) else None
+    yield
+    if total and not work.seen and total not in drafts.in_model(work.draft):
+        with suppress(ReviewError):  # something else has come to rest on it
+            work.redecide([decision for decision in work.decisions if [*decision.makes] != [total]])
 
 
 def ask_group_size(work: Work) -> None:
@@ -78,12 +92,14 @@ def ask_group_size(work: Work) -> None:
 
     def store_way(chosen: str) -> None:
         work.aside["group_way"] = chosen
-        work.answer(**_ungrouped(work), **({"time": None} if way == "time" else {}))
+        with dropping_made_total(work):
+            work.answer(**_ungrouped(work), **({"time": None} if way == "time" else {}))
 
     def store_column(name: str | None) -> None:
         assert way
         if name:
-            _take(work, WAYS[way](work.analysis.cohort, plan.outcome, name))
+            with dropping_made_total(work):
+                _take(work, WAYS[way](work.analysis.cohort, plan.outcome, name))
         else:
             store_way(way)
 

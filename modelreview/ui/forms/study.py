@@ -51,7 +51,8 @@ def ask_patients(work: Work) -> None:
         if not work.seen and (was_clustered or not before["cluster"]):
             is_remedy = patient and after["repeated"] and clustering_mends(work.analysis.cohort, str(patient))
             fields["cluster"] = patient if is_remedy else None
-        work.answer(**fields | {"patient": patient} | sizes.after_answer(work, fields))
+        with sizes.dropping_made_total(work):
+            work.answer(**fields | {"patient": patient} | sizes.after_answer(work, fields))
 
     stated = draft["row_is"] or {None: None, False: "patient", True: "visit"}[draft["repeated"]]
     field = widgets.Field("row_is", stated, lambda kind: store(row_is=kind, repeated=kind and kind in REPEATING_ROWS))

@@ -125,6 +125,8 @@ def _ask_baseline(work: Work, visits: Visits | None, made: BaselineVisit | None)
         horizontal=True,
         disabled=bool(made and work.seen),
     )
+    if made and work.seen:
+        text.say("You have seen the results. To change this, undo the baseline among your decisions.", "quiet")
     if (own := cohort.plan.baselines.get(cohort.plan.outcome)) and own.name in cohort.plan.covariates:
         outcome = cohort.table.column(own.measurement).phrase
         text.say(
