@@ -1,5 +1,6 @@
 """From the answers on the forms, which may be half finished, to a plan."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -37,9 +38,17 @@ def draft_of(plan: Plan) -> Draft:
     return {name: getattr(current, name) for name in blank()}
 
 
+def _roles(draft: Draft) -> Counter[str]:
+    return Counter([*filter(None, (draft[role] for role in SOLE_ROLES)), *draft["strata"]])
+
+
 def taken(draft: Draft) -> set[str]:
     """The columns whose role rules out being a predictor."""
-    return {*filter(None, (draft[role] for role in SOLE_ROLES)), *draft["strata"]}
+    return set(_roles(draft))
+
+
+def in_two_roles(draft: Draft) -> str | None:
+    return next((name for name, roles in _roles(draft).items() if roles > 1), None)
 
 
 def predictors(draft: Draft) -> tuple[str, ...]:

@@ -12,6 +12,25 @@ QUESTION = ("outcome", "purpose", "exposures", "sampling", "row_is")
 
 
 @dataclass(frozen=True)
+class Trail:
+    """The answers that one question has had in a row, each with all the others as they then stood."""
+
+    question: str = ""
+    steps: tuple[tuple[object, Draft], ...] = ()
+
+    def leaving(self, question: str, answer: object, draft: Draft) -> "Trail":
+        earlier = self.steps if question == self.question else ()
+        return Trail(question, (*earlier, (_unordered(answer), draft)))
+
+    def at(self, answer: object) -> Draft | None:
+        return next((draft for earlier, draft in self.steps if earlier == _unordered(answer)), None)
+
+
+def _unordered(answer: object) -> object:
+    return set(answer) if isinstance(answer, list | tuple) else answer
+
+
+@dataclass(frozen=True)
 class Memory:
     """The latest answers for each subject. A `place` is that of an analysis, and `columns` are the table's."""
 

@@ -6,12 +6,13 @@ No answer lives in a widget, so none is lost when a step is left, a fold is clos
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
 from modelreview.errors import ReviewError
-from modelreview.ui import text
+from modelreview.ui import session, text
 
 if TYPE_CHECKING:
     from modelreview.tables import Table
@@ -94,8 +95,10 @@ class Field:
         def changed() -> None:
             if self.key not in st.session_state:  # touched just as it left the screen
                 return
+            work, answer = session.current(), meaning(st.session_state[self.key])
             try:
-                self.store(meaning(st.session_state[self.key]))
+                with work.answering(self.key, self.value, answer) if work else nullcontext():
+                    self.store(answer)
             except ReviewError as refusal:
                 st.session_state[f"refused:{self.key}"] = str(refusal)
 

@@ -1,6 +1,7 @@
 """One tab's state: a table, a plan, and the answers on the forms. All else is derived from these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -17,7 +18,7 @@ from modelreview.tables import Table, read_bytes
 from modelreview.ui import changes, study_answers
 from modelreview.ui import draft as drafts
 from modelreview.ui.derived import Derived
-from modelreview.ui.memory import Memory
+from modelreview.ui.memory import Memory, Trail
 from modelreview.ui.outdated import outdated_by
 from modelreview.worksheet import Worksheet
 
@@ -52,6 +53,7 @@ class Work:
     before: "Work | None" = None  # the review that this one replaced, in case that was a slip
     aside: dict[str, Any] = field(default_factory=dict)  # answers that are no part of a plan
     memory: Memory = field(default_factory=Memory)
+    trail: Trail = field(default_factory=Trail)  # any other answer or decision ends it
     analyses: list[Derived] = field(default_factory=list)
 
     @property
@@ -121,6 +123,7 @@ class Work:
     def answer(self, **fields: Any) -> None:
         """Take these answers, even if they leave the question unfinished."""
         assert self.table
+        self.trail = Trail() if fields else self.trail
         draft = self.draft | fields | drafts.following_cluster(self.draft, fields)
         draft |= outdated_by(self.draft, fields, results_seen=self.seen)
         draft |= self.memory.of_exposure(draft, fields)
@@ -142,6 +145,29 @@ class Work:
             self.plan = study_answers.passed_on(self.table, before, self.plan)
             self.plan = study_answers.with_references(self.table, before, self.plan)
 
+    @contextmanager
+    def answering(self, question: str, old: object, new: object) -> Iterator[None]:
+        """Around a new answer on a form. One that is taken back brings back all that it put an end to."""
+        trail, draft, subject = self.trail, self.draft, self._subject
+        yield
+        if (self.draft == draft and question != trail.question) or self._subject != subject:
+            return
+        # An unfinished question hides the later forms, among them the one that would mend this.
+        if (twice := drafts.in_two_roles(self.draft)) and not drafts.in_two_roles(draft):
+            self.draft = draft
+            self.answer()
+            raise ReviewError(f"The model already uses {self.edited.column(twice).phrase}. Give each column one role.")
+        trail = trail.leaving(question, old, draft)
+        if earlier := trail.at(new):
+            self.draft = earlier
+            self.answer()
+        self.trail = trail
+
+    @property
+    def _subject(self) -> tuple[int, list[Decision]]:
+        """Which analysis the forms are about, and of what table."""
+        return self.place, [decision for decision in self.decisions if not decision.changes_model]
+
     def answer_for(self, field: str, name: str, value: object) -> None:
         """One column's entry in a field such as `labels`. None removes it."""
         entries = {**(self.draft[field] or {}), name: value}
@@ -156,7 +182,7 @@ class Work:
         assert self.table
         cohort = select(self.table, plan)  # refuses a plan that does not suit the table
         self.draft = drafts.draft_of(plan) | {"correlation": drafts.wanted_correlation(cohort, self.draft)}
-        self.plan, self.preparation = plan, ()
+        self.plan, self.preparation, self.trail = plan, (), Trail()
         self.seen |= plan.shows_results_were_seen
         self.answer()
 
@@ -322,7 +348,7 @@ class Work:
 
     def record_change(self, reason: str) -> None:
         assert self.plan
-        plan, fields, restated = self.plan, self.unrecorded, self.restated
+        plan, fields, restated, trail = self.plan, self.unrecorded, self.restated, self.trail
         # Codes for unknown reach every analysis, so they are a change of their own.
         shared = {name: fields.pop(name) for name in ["missing_codes"] if name in fields}
         rest = {name: value for name, value in fields.items() if name not in restated}
@@ -331,6 +357,7 @@ class Work:
                 summary = changes.summary(self.edited, plan.current(), plan.current().but(**part))
                 plan = plan.changing(summary, part, why)
         self._adopt_changed(plan)
+        self.trail = trail
 
     @property
     def restated(self) -> drafts.Draft:

@@ -23,7 +23,7 @@ def _is_asked(work: Work) -> bool:
     plan, model = work.analysis.cohort.plan, outcome.family(work)
     if plan.entry or plan.exposed_from or plan.periods:
         return True
-    return model is not None and model.outcome_type is Survival and plan.purpose != "prediction"
+    return bool(plan.time and model and model.outcome_type is Survival and plan.purpose != "prediction")
 
 
 def _suggested(work: Work, *kinds: type[Sign]) -> list[str]:
@@ -113,7 +113,7 @@ def ask_options(work: Work) -> None:
         return
     draft, unit = work.draft, work.analysis.cohort.naming.time_unit
     with st.container(horizontal=True):
-        if draft["entry"] or outcome.suits(work, entry=draft["outcome"]):
+        if draft["time"] and (draft["entry"] or outcome.suits(work, entry=draft["outcome"])):
             _choose_entry(work, [])
         if draft["exposures"]:
             shown = "; ".join(map(words.code, draft["periods"]))
