@@ -36,7 +36,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         saw += " The interval already allows for no effect."
     paper = [_reported(lead, own) if len(confounding.e_values) == 1 else _listed(confounding.e_values, own)]
     changes = "The data cannot say."
-    if strongest:
+    if strongest and _number(strongest.strength) != _number(1):  # a balanced covariate gives no scale
         label, strength = answer.label(strongest.variable), _number(strongest.strength)
         changes += f" For scale, your strongest measured confounder, {label}, acts like one of {strength}."
         if lead.limit > 1:

@@ -179,15 +179,16 @@ def _card(
     doubted = None if level.is_alarm else answer.in_doubt(refit)
     changes, sensitivity = answer.says(refit, None if doubted else level), compared(answer, refit, f"Without {them}")
     title, do = f"{some} {'sways' if one else 'sway'} the answer", CHECK_FIRST.format(them=them)
+    check = "" if set(rows) <= answer.cohort.confirmed() else " If the record is at hand, check the values."
     if level.is_alarm and answer.holds(refit):
         changes = f"Yes, one at a time, because they pull in opposite directions. {answer.change(lead.without)}"
         sensitivity = compared(answer, lead.without, "Without the most influential of them")
     elif doubted:
         title = f"The answer leans on {'one extreme value' if one else f'{len(rows):,} extreme values'}"
-        do = f"Keep {them}, and report the result both ways. If the record is at hand, check the values."
+        do = f"Keep {them}, and report the result both ways.{check}"
     elif not level.is_alarm:
         title = f"{some} {'is' if one else 'are'} unusual"
-        do = f"Keep {them}. If the record is at hand, check the values."
+        do = f"Keep {them}.{check}"
     return Finding(
         level,
         title,

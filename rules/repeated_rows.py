@@ -205,6 +205,7 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
             variables=(grouping.column,),
             refits=(refit,),
             chart=f"residuals:{grouping.column}",
+            doubted=None if level.is_alarm else answer.in_doubt(refit),
         )
     return Finding(
         Level.NOTE,

@@ -5,7 +5,8 @@ slopes or their own effects, where visits close in time are more alike, or where
 rows, its interval can be too narrow; the refit uses the jackknife over clusters.
 GEE's errors allow for that already. Both models blend comparisons within clusters
 with comparisons between them. Where the two disagree, something about the clusters confounds the second; the refit
-adds each cluster's mean exposure, which leaves only the first.
+adds each cluster's mean exposure, which leaves only the first. Short of an alarm, a disagreement that shifts the answer
+keeps the verdict provisional.
 
 Sources:
 - R's help page sandwich::vcovJK. Jackknife intervals cover better than other robust ones.
@@ -18,6 +19,7 @@ from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level, Remedy
 from modelreview.advice.remedies import ROBUST_ERRORS, compared
 from modelreview.checks.correlation import Likeness, WithinClusters
+from modelreview.model.analysis import Refit
 from modelreview.model.design import ID_LIKE_LEVELS, ID_LIKE_ROWS_PER_LEVEL
 from modelreview.model.outcome import Binary
 from modelreview.model.variations import WithErrors
@@ -37,12 +39,18 @@ def advise(likeness: Likeness, answer: Answer) -> Iterator[Finding]:
         yield from _too_narrow(likeness, name, is_nested, answer)
     for exposure, p in likeness.between_p.items():
         saw = f"{answer.label(exposure)} varies within each {answer.naming.cluster}, and from one to the next."
-        if p < WEAK:
+        if p < WEAK or (p >= WEAK and _rules_out_the_answer(likeness.within_only(exposure), answer)):
             yield _disagree(likeness, exposure, name, answer)
         elif p >= WEAK:
             yield Finding(Level.CLEAR, TITLE, f"{saw} The two comparisons do not visibly disagree.")
         else:
             yield Finding(Level.UNCHECKED, TITLE, f"{saw} There are too few clusters to compare the two.")
+
+
+def _rules_out_the_answer(within: Refit, answer: Answer) -> bool:
+    """With robust errors the test has little power, and this can be so though it is quiet."""
+    pairs = ((within.planned[which], within.estimates[which]) for which in answer.shifted(within))
+    return any(old.estimate < new.ci_low or old.estimate > new.ci_high for old, new in pairs)
 
 
 def _too_narrow(likeness: Likeness, name: str, is_nested: bool, answer: Answer) -> Iterator[Finding]:
@@ -93,6 +101,7 @@ def _disagree(likeness: Likeness, exposure: str, name: str, answer: Answer) -> F
         variables=(exposure, name),
         refits=(refit,),
         remedies=remedies,
+        doubted=refit if answer.shifts(refit) and not level.is_alarm else None,
         resolved=WithinClusters(exposure) if level.is_alarm else None,
         p=p,
     )

@@ -325,7 +325,10 @@ class Answer:
     def reported(self, refit: Refit, *, ignoring: str | None = None) -> str:
         """For a sentence in the paper: "the odds ratio for ... was 2.41 (95% CI ...)"."""
         which = self.most_moved(refit, ignoring=ignoring)
-        return f"{self.subject(which)} was {self.full(refit.estimates[which])}"
+        text, rival = f"{self.subject(which)} was {self.full(refit.estimates[which])}", refit.planned[which]
+        if not self.fit.contrasts and self.value(rival) != self.value(self.estimates[which]):
+            text += f", against {self.value(rival)} for the main model in the same observations"
+        return text
 
     def error_factor(self, refit: Refit) -> float:
         """How many times the planned standard error the refit's is, for the estimate that it moves most."""

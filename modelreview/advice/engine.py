@@ -193,7 +193,7 @@ def _contested(findings: list[Finding], latest: Rule, relief: _Relief) -> list[F
                 current[theirs] = heir
             elif not alarm.declared:
                 current = {key: _part_of(f, heir) if f.is_part_of(alarm) else f for key, f in current.items()}
-                current |= {ours: _part_of(alarm, heir), theirs: heir}
+                current |= {ours: _part_of(alarm, heir, lingers=bool(own)), theirs: heir}
     return list(current.values())
 
 
@@ -227,7 +227,8 @@ def _folded(finding: Finding, remaining: list[Finding], causes: list[Finding]) -
     persists = any(_is_about_the_same(other, finding) and _gravity(other) >= _gravity(finding) for other in remaining)
     if persists and not (same_rows and set(finding.rows) <= {row for cause in same_rows for row in cause.rows}):
         return finding
-    return _part_of(finding, (same_rows or causes)[0])
+    lingers = not same_rows and any(_is_about_the_same(other, finding) for other in remaining)
+    return _part_of(finding, (same_rows or causes)[0], lingers=lingers)
 
 
 def _gravity(finding: Finding) -> int:
@@ -235,12 +236,14 @@ def _gravity(finding: Finding) -> int:
     return 2 if finding.level.is_alarm or finding.level is Level.UNCHECKED else 1 if finding.doubted else 0
 
 
-def _part_of(finding: Finding, cause: Finding) -> Finding:
+def _part_of(finding: Finding, cause: Finding, *, lingers: bool = False) -> Finding:
+    then = "It matters less, but is still there," if lingers else "Not by itself. It stops mattering"
     return replace(
         finding,
         level=Level.NOTE,
         part_of=cause,
-        changes=f"Not by itself. It stops mattering once this is dealt with: “{cause.title}”.",
+        lingers=lingers,
+        changes=f"{then} once this is dealt with: “{cause.title}”.",
         do="Deal with that first.",
         paper="",
         remedies=(),
@@ -249,7 +252,8 @@ def _part_of(finding: Finding, cause: Finding) -> Finding:
 
 
 def _with_symptoms(finding: Finding, findings: list[Finding]) -> Finding:
-    symptoms = tuple(other.title for other in findings if other.is_part_of(finding))
+    parts = (other for other in findings if other.is_part_of(finding))
+    symptoms = tuple(f"{part.title} (only in part)" if part.lingers else part.title for part in parts)
     return replace(finding, explains=symptoms) if symptoms else finding
 
 

@@ -144,6 +144,7 @@ class Finding:
     disputes: Disputed | None = field(default=None, compare=False, kw_only=True)
     declared: bool = False  # an alarm that the user closed by declaring it
     part_of: "Finding | None" = None  # the card that explains this one
+    lingers: bool = field(default=False, compare=False, kw_only=True)  # a lesser finding outlasts that cause
     explains: tuple[str, ...] = ()  # the titles of the findings that this one explains
 
     def __post_init__(self) -> None:

@@ -46,7 +46,10 @@ def grounds(suspect: SuspectCells, table: Table, rows: Collection[int]) -> str:
     partner = table.column(suspect.partner).phrase if suspect.partner else ""
     if suspect.kind in ("backwards", "interval"):
         return f"{suspect.guess}." + (f" The fault may also lie in {partner}." if partner else "")
-    text = f"The others run from {' to '.join(said(column, [end]) for end in suspect.ordinary)}."
+    cells = table.frame[suspect.column].drop(list(rows), errors="ignore").dropna()
+    are_all = column.kind != "number" or cells.between(*suspect.ordinary).all()
+    low, high = (said(column, [end]) for end in suspect.ordinary)
+    text = f"The {'others' if are_all else 'ordinary values'} run from {low} to {high}."
     if suspect.kind in ("code", "far"):
         return text
     text += f" Our guess: {suspect.guess}{f' ({partner})' if partner else ''}"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from modelreview import words
 from modelreview.arrays import Floats, Mask
-from modelreview.cohort import Cohort, distinct, is_categorical
+from modelreview.cohort import Cohort, distinct, is_categorical, recognises
 from modelreview.decisions import Value
 from modelreview.errors import CannotCheck
 from modelreview.imputation.patterns import GapPattern, NotAsked, not_asked, patterns
@@ -149,7 +149,8 @@ def compare(cohort: Cohort) -> tuple[Comparison, ...]:
             if not cohort.identifies(name, as_amount=True):
                 found.append(_comparison(name, None, values, sizes, is_lost))
         elif len(levels) <= MOST_LEVELS_COMPARED:
-            shown = levels[1:] if len(levels) == 2 else levels
+            event = [level for level in levels if is_status and recognises(column, level, cohort.plan.event)]
+            shown = (event or levels[1:]) if len(levels) == 2 else levels
             found += [_comparison(name, column.level_name(level), values == level, sizes, is_lost) for level in shown]
     return tuple(found)
 
@@ -158,7 +159,9 @@ def describe(cohort: Cohort, comparison: Comparison) -> tuple[str, str, str]:
     """What is compared, and its value among included and excluded patients, as text."""
     column, values = cohort.table.column(comparison.variable), (comparison.included, comparison.excluded)
     if comparison.level is None:
-        included, excluded = (words.with_unit(words.number(value), column.unit) for value in values)
+        are_years = all(column.reads_as_year(round(value)) for value in values)
+        numbers = (words.fixed(value, 1, "") if are_years else words.number(value) for value in values)
+        included, excluded = (words.with_unit(number, column.unit) for number in numbers)
         return f"{column.label}, mean", included, excluded
     return f"{column.label}: {comparison.level}", words.percent(values[0]), words.percent(values[1])
 

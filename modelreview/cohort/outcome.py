@@ -91,4 +91,10 @@ def time_unit(table: Table, plan: Plan) -> str | None:
     if not plan.time:
         return None
     column = table.column(plan.time)
-    return "days" if column.kind == "date" else column.unit or words.unit_of_time(column.label)
+    return "days" if column.kind == "date" else column.unit or _unit_in(column.label)
+
+
+def _unit_in(label: str) -> str | None:
+    """As in "Days on the list" or futime_months. An abbreviation counts only by itself."""
+    named = words.UNITS_OF_TIME.keys() & set(re.findall("[a-z]+", label.casefold()))
+    return named.pop() if len(named) == 1 else words.unit_of_time(label)

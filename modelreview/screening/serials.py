@@ -25,7 +25,7 @@ class DateFormat:
     formula: str | None = None  # gives the date from the column {0}, where no recipe does
 
 
-DAY_NUMBERS = DateFormat("the day numbers by which a program stores dates", 10_000, 60_000, "days")
+DAY_NUMBERS = DateFormat("the day numbers by which a program stores dates", 7_300, 60_000, "days")
 NUMBERINGS = (
     DAY_NUMBERS,
     DateFormat("calendar years", 1930, 2060, "years"),

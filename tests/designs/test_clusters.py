@@ -273,3 +273,15 @@ def test_an_id_such_as_207a_is_a_patient_of_its_own(tmp_path):
     data.assign(id=data["id"].astype(str).replace({"107": "lost form"})).to_csv(path, index=False)
     with pytest.raises(ReviewError, match="'lost form' on line 26"):
         review(path, MIXED)
+
+
+def test_an_effect_that_turns_round_within_clusters_is_never_green():
+    for seed in range(10):
+        rng, centre = np.random.default_rng(seed), np.arange(30).repeat(5)
+        level, own = rng.normal(size=30)[centre], rng.normal(0, 0.3, 150)
+        data = pd.DataFrame({"centre": centre, "x": level + own})
+        data["y"] = rng.poisson(np.exp(2 + 0.3 * (own - level) + rng.normal(0, 0.3, 30)[centre]))
+        plan = Plan(outcome="y", family="poisson", exposures=["x"], cluster="centre", correlation="exchangeable")
+        done = review(data, plan)
+        card = next(finding for finding in done.findings if finding.rule == "within_clusters")
+        assert card.level.is_alarm or card.doubted or card.part_of, seed

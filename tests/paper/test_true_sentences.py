@@ -323,3 +323,26 @@ def test_a_prediction_model_that_is_short_of_patients_is_not_green():
     plan = Plan(outcome="low", event=1, covariates=["lwt", "smoke", "ht"], purpose="prediction")
     done = review(frame("birth_weight"), plan)
     assert found(done, "prediction_size").id in [doubt.finding for doubt in done.verdict.doubts]
+
+
+def test_a_refit_on_fewer_rows_is_quoted_beside_the_main_model_on_those_rows():
+    plan = Plan(outcome="bwt", covariates=["smoke", "ui", "lwt"], purpose="prediction")
+    done = review(frame("birth_weight")[::4], plan)
+    refit = done.analysis.without_rows(range(40, 49), "the last")
+    own, main = (done.answer.value(each[0]) for each in (refit.estimates, refit.planned))
+    assert done.answer.reported(refit).endswith(
+        f"was {own}, against {main} for the main model in the same observations"
+    )
+
+
+@pytest.mark.parametrize(("name", "unit"), [("Days on the list", "days"), ("fu_months", "months"), ("d_time", None)])
+def test_a_unit_of_time_is_taken_from_a_label_that_spells_it_out(name, unit):
+    plan = Plan(outcome="status", event=1, time=name, exposures=["trt"])
+    assert review(frame("veteran").rename(columns={"time": name}), plan).cohort.naming.time_unit == unit
+
+
+def test_those_left_out_are_described_by_the_event():
+    data = frame("birth_weight").assign(fate=lambda d: d["low"].map({1: "dead", 0: "live"}))
+    data["age"] = data["age"].mask((data["low"] == 1) & (data.index % 2 == 0))
+    done = review(data, Plan(outcome="fate", event="dead", exposures=["smoke"], covariates=["age"]))
+    assert "fate: dead (100%" in found(done, "missing_rows").saw

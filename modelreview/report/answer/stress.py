@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from modelreview import words
-from modelreview.advice import Level
-from modelreview.advice.grading import error_size
+from modelreview.advice import Finding, Level
+from modelreview.advice.grading import error_size, shift_size
 from modelreview.advice.verdict import rivals
 from modelreview.cohort.sizes import noun_of
 from modelreview.model.analysis import Refit
 from modelreview.model.contrasts import Estimate
-from modelreview.model.variations import OnAnotherScale
+from modelreview.model.variations import OnAnotherScale, WithoutRows
 from modelreview.report.answer import scale
 from modelreview.report.blocks import Figure, Grid
 from modelreview.report.charts import Entry, Spec
@@ -87,7 +87,7 @@ def _subject(review: Review) -> str:
 def _trials(view: View) -> list[list[Trial]]:
     """For each comparison, every stress test."""
     review, answer = view.review, view.answer
-    alarms = {r.variations for f in review.findings if f.is_fault or f.part_of for r in f.refits}
+    alarms = {r.variations for f in review.findings if f.is_fault or f.part_of for r in f.refits if _is_of(f, r)}
     cures = [finding.resolved for finding in review.findings if finding.is_fault and finding.resolved]
     alarms |= {r.variations for r in review.stress_tests for v in r.variations if any(map(v.includes, cures))}
     # An estimate for one part of the question scatters more than the whole, so its own test says whether it differs.
@@ -114,6 +114,14 @@ def _trials(view: View) -> list[list[Trial]]:
             says["plain"] = "" if not is_chance else "on another scale" if is_rescaled else "within chance"
             trials.append(Trial(refit.label, refit, new, old, style, says[style]))
     return found
+
+
+def _is_of(finding: Finding, refit: Refit) -> bool:
+    """A card about some rows also carries the usual refits, which may be without others."""
+    left_out = [each.rows for each in refit.variations if isinstance(each, WithoutRows)]
+    return (
+        finding.topic != "influence" or not finding.rows or all(not rows.isdisjoint(finding.rows) for rows in left_out)
+    )
 
 
 def _entries(view: View) -> Iterator[Entry]:
@@ -166,6 +174,8 @@ def _summary(view: View) -> str:
         which = f"{len(moved)} more" if changed else f"{len(moved)} of {done}" if counted[1:] else "The one stress test"
         gives = "give" if moved[1:] else "gives"
         said.append(f"{which} {gives} another figure, but no clear fault calls for that refit: {_quoted(moved)}.")
+    if overfitting := [refit.label for refit in counted if _is_plainly_worse(refit)]:
+        said.append(f"More terms predict worse, which speaks for {view.model}: {_quoted(overfitting)}.")
     if not said:
         is_one = len(review.fit.contrasts) < 2
         stays = f"{_subject(review)} never moves" if is_one else f"no {review.answer.effect.name} moves"
@@ -180,6 +190,10 @@ def _summary(view: View) -> str:
     if failures:
         said.append(f"{words.count(failures, 'refit')} could not be fitted.")
     return " ".join(said)
+
+
+def _is_plainly_worse(refit: Refit) -> bool:
+    return refit.only_overfits and shift_size(refit.planned[0], refit.estimates[0], None) >= 1
 
 
 def _quoted(labels: list[str]) -> str:

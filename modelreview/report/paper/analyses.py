@@ -15,6 +15,7 @@ from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import method_title
 from modelreview.report.blocks import INDENT, Block, Blocks, Bullets, Callout, Grid
 from modelreview.report.checks.subgroups import subgroup_grid
+from modelreview.report.groups import unrecorded_note
 from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates
 from modelreview.report.paper.methods import DESIGNS, method_sentences
 from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
@@ -25,7 +26,7 @@ from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
 from modelreview.report.presentation import Passage, methods_of_extras, written_in
 from modelreview.report.study.decisions import planned_beside_current, undone
-from modelreview.report.view import View
+from modelreview.report.view import View, sentences
 from modelreview.reviewing import Review
 from modelreview.small_counts import WITHHELD, WITHHELD_NOTE
 
@@ -92,10 +93,8 @@ class OtherAnalyses:
         shared = set(_method_sentences(View(self.primary, public=True))) if self.fitted else set()
         shared |= {DESIGNS["cohort"], DESIGNS[None]}  # the primary has asked for the study to be described
         for each in self.fitted:
-            sentences = _method_sentences(
-                View(each.review, public=True, is_secondary=True, is_post_hoc=each.is_post_hoc)
-            )
-            differing = [sentence for sentence in sentences if sentence not in shared]
+            stated = _method_sentences(View(each.review, public=True, is_secondary=True, is_post_hoc=each.is_post_hoc))
+            differing = [sentence for sentence in stated if sentence not in shared]
             tried = undone(each.review.cohort, public=True, shared_too=False)
             own.append([f"{each.name} {each.when}.", *differing, *tried, *self._not_used(each.review)])
         if self.fitted:
@@ -250,7 +249,7 @@ def _uses(plan: Plan, field: str) -> bool:
 
 def _method_sentences(view: View) -> list[str]:
     parts, extras = method_sentences(view), methods_of_extras(view)
-    return [each for name, sentences in parts.items() if name != "checks" for each in sentences if each not in extras]
+    return [each for name, part in parts.items() if name != "checks" for each in part if each not in extras]
 
 
 def _rows(each: Reported, is_one_comparison: bool) -> Iterator[tuple[str, ...]]:
@@ -285,6 +284,6 @@ def _note(each: Reported) -> str:
     review = each.review
     who = f" ({population(review)})" if population(review) else ""
     adjusted = f", adjusted for {adjustment(review)}" if adjustment(review) else ""
-    return (
-        f"{each.name}: {method_title(review.answer)} in {HeadCount(review).tally(review.cohort.used)}{who}{adjusted}."
-    )
+    model = f"{method_title(review.answer)} in {HeadCount(review).tally(review.cohort.used)}{who}{adjusted}"
+    compared = [variable for name, variable in review.fit.design.variables.items() if name in review.answer.exposures]
+    return sentences(f"{each.name}: {model}.", unrecorded_note(review, compared))
