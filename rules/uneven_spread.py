@@ -2,7 +2,8 @@
 
 This leaves the estimate unbiased and affects only its interval. It is not curvature, and a square will not mend
 it. The refit uses robust (HC3) errors. The tests often miss uneven spread in a small group, so a wider robust
-interval keeps the verdict provisional whatever they say.
+interval keeps the verdict provisional whatever they say. So does a more variable group that is too small for robust
+errors, by comparison with Welch's interval.
 
 Sources:
 - Long JS, Ervin LH (2000). Using heteroscedasticity consistent standard errors in the linear regression model. The
@@ -16,6 +17,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+from scipy.special import stdtrit
+
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level
 from modelreview.advice.remedies import NO_CHANGE, ROBUST_ERRORS, compared, robust_errors_disagree
@@ -28,6 +32,7 @@ TITLE = "Even spread"
 SYMPTOM = True
 
 ENOUGH_TO_SEE = 20  # rows; with fewer, the spread cannot be judged
+WELCH_WIDER = 1.1  # times the robust interval, which then covers about 93% of the time
 
 
 def advise(spread: ResidualSpread, answer: Answer) -> Iterator[Finding]:
@@ -55,6 +60,9 @@ def advise(spread: ResidualSpread, answer: Answer) -> Iterator[Finding]:
         return
     level = answer.grade(spread.p, refit, Level.FIX if answer.error_factor(refit) > 1 else Level.CHECK)
     saw = _sizes(spread, answer)
+    if allowed_for and spread.p < WEAK and (thin := _too_few_for_robust_errors(spread, answer)):
+        yield replace(thin, saw=f"{saw} {thin.saw}", details=details)
+        return
     if spread.p >= WEAK or allowed_for:
         if allowed_for:
             saw += " Your robust errors allow for any difference."
@@ -85,6 +93,31 @@ def advise(spread: ResidualSpread, answer: Answer) -> Iterator[Finding]:
         hides_errors=bool(refits),
         doubted=None if level.is_alarm else doubted,
         resolved=WithErrors("robust") if level.is_alarm else None,
+    )
+
+
+def _too_few_for_robust_errors(spread: ResidualSpread, answer: Answer) -> Finding | None:
+    """Where a small group holds most of the variance, Welch's interval is wider than the robust one."""
+    design, variable = answer.fit.design, answer.plan.exposures[:1]
+    groups = [group for group in spread.by_exposure if (group.variable,) == variable]
+    if len(groups) != 2 or design.clusters is not None or design.outcome.weights is not None:
+        return None
+    rows, squares = np.array([(group.rows, group.sd**2 / group.rows) for group in groups]).T
+    welch_df = squares.sum() ** 2 / (squares**2 / (rows - 1)).sum()
+    robust = stdtrit(design.size - answer.fit.rank, 0.975) * np.sqrt(squares @ (rows / (rows - 1)))  # HC3
+    if not (factor := stdtrit(welch_df, 0.975) * np.sqrt(squares.sum()) / robust) >= WELCH_WIDER:
+        return None
+    few, wider = words.count(groups[squares.argmax()].rows, "row"), f"about {words.percent(factor - 1)} wider"
+    return Finding(
+        Level.NOTE,
+        "One group is too small for robust errors",
+        f"Robust errors take each group's spread as known, but the larger one rests on {few}.",
+        f"In part. The estimate stands, but the interval should be {wider}.",
+        "Say so, and draw no conclusion from a limit that lies near no effect.",
+        f"Since the more variable group was small, the robust confidence interval should be {wider}.",
+        variables=(answer.plan.outcome,),
+        chart="spread",
+        doubt=f"By Welch's method, the interval would be {wider}.",
     )
 
 

@@ -144,13 +144,13 @@ def compare(cohort: Cohort) -> tuple[Comparison, ...]:
         if column.kind == "date" or not 0 < is_lost.sum() < len(is_lost):
             continue
         levels = distinct(cells[cohort.eligible])
-        is_status = name == cohort.plan.outcome and cohort.plan.event is not None
-        if len(levels) > 2 and not (is_status or is_categorical(cohort.table, cohort.plan, name)):
+        event = cohort.plan.event if name == cohort.plan.outcome else None
+        if len(levels) > 2 and not (event is not None or is_categorical(cohort.table, cohort.plan, name)):
             if not cohort.identifies(name, as_amount=True):
                 found.append(_comparison(name, None, values, sizes, is_lost))
         elif len(levels) <= MOST_LEVELS_COMPARED:
-            event = [level for level in levels if is_status and recognises(column, level, cohort.plan.event)]
-            shown = (event or levels[1:]) if len(levels) == 2 else levels
+            events = [level for level in levels if event is not None and recognises(column, level, event)]
+            shown = (events or levels[1:]) if len(levels) == 2 else levels
             found += [_comparison(name, column.level_name(level), values == level, sizes, is_lost) for level in shown]
     return tuple(found)
 

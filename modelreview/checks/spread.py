@@ -18,6 +18,7 @@ class GroupSpread:
     variable: str
     level: str
     sd: float
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,11 @@ def measure(outcome: Continuous, fit: Fit, analysis: Analysis, regression: Regre
     places = [place for term, span in design.spans if set(term.names) <= set(exposures) for place in span]
     lower = fit.ranking <= np.median(fit.ranking)
     groups = [
-        GroupSpread(name, variable.show(level), _sd(residual[design.values[name] == level]))
+        GroupSpread(name, variable.show(level), _sd(own), len(own))
         for name, variable in design.variables.items()
         if name in exposures
         for level in variable.groups
+        for own in [residual[design.values[name] == level]]
     ]
     size = np.sqrt(fit.likelihood.scale)
     return ResidualSpread(

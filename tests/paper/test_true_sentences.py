@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from rule_cases import CASES
+from scipy.stats import ttest_ind
 from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
 from shown import example, text
 
@@ -328,7 +329,7 @@ def test_a_prediction_model_that_is_short_of_patients_is_not_green():
 def test_a_refit_on_fewer_rows_is_quoted_beside_the_main_model_on_those_rows():
     plan = Plan(outcome="bwt", covariates=["smoke", "ui", "lwt"], purpose="prediction")
     done = review(frame("birth_weight")[::4], plan)
-    refit = done.analysis.without_rows(range(40, 49), "the last")
+    refit = done.answer.analysis.without_rows(range(40, 49), "the last")
     own, main = (done.answer.value(each[0]) for each in (refit.estimates, refit.planned))
     assert done.answer.reported(refit).endswith(
         f"was {own}, against {main} for the main model in the same observations"
@@ -346,3 +347,15 @@ def test_those_left_out_are_described_by_the_event():
     data["age"] = data["age"].mask((data["low"] == 1) & (data.index % 2 == 0))
     done = review(data, Plan(outcome="fate", event="dead", exposures=["smoke"], covariates=["age"]))
     assert "fate: dead (100%" in found(done, "missing_rows").saw
+
+
+@pytest.mark.parametrize("few", [6, 30])
+def test_a_robust_interval_that_is_narrower_than_welchs_is_not_green(few):
+    rng = np.random.default_rng(0)
+    small, large = rng.normal(0, 10, few), rng.normal(0, 1, 80)
+    data = pd.DataFrame({"y": [*small, *large], "ill": [1] * few + [0] * 80})
+    done = review(data, Plan(outcome="y", exposures=["ill"], errors="robust"))
+    (own,), welch = done.answer.estimates, ttest_ind(small, large, equal_var=False).confidence_interval()
+    factor = (welch.high - welch.low) / (own.ci_high - own.ci_low)
+    doubts = " ".join(finding.doubt for finding in done.findings if finding.rule == "uneven_spread")
+    assert (f"about {factor - 1:.0%} wider" in doubts) if few == 6 else (factor < 1.1 and not doubts)
