@@ -343,6 +343,11 @@ class Plan(Frozen):
         return self.frequency or self.trials
 
     @property
+    def has_totals_within_patients(self) -> bool:
+        """Such as the teeth that were examined. Any other total is of patients."""
+        return bool(self.trials) and self.row_is in ("patient", "visit")
+
+    @property
     def has_groups_of_unknown_size(self) -> bool:
         """As in a table of events and person-time. A count of such rows says nothing about the patients."""
         return self.row_is == "group" and not self.group_size

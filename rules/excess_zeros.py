@@ -41,8 +41,9 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         yield Finding(Level.CLEAR, TITLE, saw, chart="counts")
         return
     refit, allowed_for = dispersion.robust, answer.fit.uses_sandwich
-    level = answer.grade(dispersion.excess_zeros_p, refit)
-    doubted = None if level.is_alarm else answer.in_doubt(refit)
+    level = Level.NOTE if allowed_for else answer.grade(dispersion.excess_zeros_p, refit)
+    doubted = None if level.is_alarm or allowed_for else answer.in_doubt(refit)
+    robust = "" if allowed_for else compared(answer, refit, "With robust standard errors")
     yield Finding(
         level,
         "There are more zeros than the model expects",
@@ -50,10 +51,9 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         SHAPE_IS_FREE if allowed_for else answer.says(refit, level),
         "Ask whether some patients could not have had the event at all, or whether zero also stands for unknown. "
         "Robust errors keep the interval valid. A model in two parts needs a statistician.",
-        f"Zero counts were more common than the model predicted. With robust errors, {answer.reported(refit)}.",
+        f"Zero counts were more common than the model predicted.{robust}",
         limitation=f"Zero counts were more common than the model predicted ({dispersion.zeros:,} observed, "
-        f"{dispersion.expected_zeros:,.0f} expected), so its confidence intervals may not be accurate."
-        + compared(answer, refit, "With robust standard errors"),
+        f"{dispersion.expected_zeros:,.0f} expected), so its confidence intervals may not be accurate.{robust}",
         details=(f"Observed against expected zeros: {words.p_value(dispersion.excess_zeros_p)}.",),
         variables=(answer.plan.outcome,),
         refits=() if allowed_for else (refit,),
@@ -66,7 +66,7 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
 
 def _never_zero(saw: str, dispersion: Dispersion, answer: Answer) -> Finding:
     refit, allowed_for = dispersion.robust, answer.fit.uses_sandwich
-    doubted = answer.in_doubt(refit)
+    doubted = None if allowed_for else answer.in_doubt(refit)
     return Finding(
         Level.NOTE,
         "The count is never zero",

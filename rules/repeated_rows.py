@@ -3,7 +3,8 @@
 This comes from the design and cannot be read off a plot. Treating five visits as five patients makes the interval
 too narrow. A repeating patient ID is refitted with cluster-robust errors, whether or not it is in the model.
 The user's answer is checked against the file, both ways. A centre that the exposure does not follow is a question,
-not an alarm. Order is tested only along a date that the outcome cannot have set.
+not an alarm, though the verdict is provisional if its patients are clearly alike and the interval widens.
+Order is tested only along a date that the outcome cannot have set.
 
 Sources:
 - Altman DG, Bland JM (1997). Statistics notes: units of analysis. BMJ 314:1874. Counting several rows from one
@@ -219,4 +220,5 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         variables=(grouping.column,),
         refits=(refit,),
         remedies=(cluster_by(answer, grouping.column),),
+        doubted=answer.in_doubt(refit) if grouping.p < STRONG else None,
     )

@@ -102,10 +102,11 @@ class Curvature:
         term, span = next((term, span) for term, span in fit.design.spans if term.names == (name,))
         slopes = fit.basis.scales[span] * (fit.basis.to_design[span] @ fit.params)
         straight = fit.basis.columns @ (fit.basis.from_design[:, span] @ slopes)  # its part of the linear predictor
+        has_one_shape = not term.periods and sum(name in each.names for each in fit.design.terms) == 1
         return Curve(
             name,
             self.curved([name]),
-            None if term.periods else _shape(varied, curved.design.variables[name]),
+            _shape(varied, curved.design.variables[name]) if has_one_shape else None,
             float(np.std(curved.likelihood.eta - fit.likelihood.eta) / max(straight.std(), 1e-300)),
             *(
                 float(model.estimator.at(fit.design.outcome, model.held_out.eta, fit.likelihood).loss.mean())

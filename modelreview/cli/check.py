@@ -66,7 +66,7 @@ def _checked(review: "Review", draft: "Manuscript", external: "External | None")
 
 
 def _how_to_answer(review: "Review") -> "Blocks":
-    """The flags that stand for the wizard's buttons: its denials, and the remedies of alarms that make no column."""
+    """The flags that stand for the wizard's buttons: its denials, and the remedies of alarms."""
     from modelreview.advice.denials import Denial
     from modelreview.report.blocks import Bullets, Heading
 
@@ -76,7 +76,9 @@ def _how_to_answer(review: "Review") -> "Blocks":
             changed = {name: value for name, value in remedy.fields.items() if value != getattr(plan, name)}
             if isinstance(remedy, Denial):
                 ways.append(f"If you have {remedy.summary}, add {as_typed(remedy.fields)}")
-            elif card.level.is_alarm and changed and not remedy.makes:
+            elif card.level.is_alarm and remedy.makes:
+                ways.append(f"{remedy.label}: no flag changes the table. Use the wizard, and give its file to --plan")
+            elif card.level.is_alarm and changed:
                 ways.append(f"{remedy.label}: {_flags_for(changed)}")
     return [Heading("The flags for these", 3), Bullets(tuple(dict.fromkeys(ways)))] if ways else []
 

@@ -25,6 +25,7 @@ NAMES_NO_EVENT = re.compile(
 MOST_IN_OWN_UNIT = 120  # so that 72 months does not stand as 6 years beside 78 months
 PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25, "hours": 365.25 * 24}
 ROMAN_NUMERAL = re.compile(r"(I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?\d?")  # as of a stage: III, IIb
+GLANCE = 5000  # rows
 UNNAMED_EVENT = "the event"
 
 
@@ -114,19 +115,27 @@ class Naming:
         shown = self.in_sentence(name, column.level_name(level))
         if own := self._stated(self.plan.group_names, name, level):
             return own
-        is_arm = self.plan.is_trial and name in self.plan.exposures
+        is_arm, who = self.plan.is_trial and name in self.plan.exposures, self._those_with(name)
         if self._is_yes_or_no(name):
             has = shown.casefold() in AFFIRMATIVE
             if is_arm:
                 return f"the {column.phrase} group" if has else "the control group"
-            return f"{self.people} {'with' if has else 'without'} {column.phrase}"
+            return f"{who} {'with' if has else 'without'} {column.phrase}"
         if shown.casefold() in ("male", "female"):
             return f"{shown.casefold()} {self.people}"
         if shown.casefold() in ABSENT:
-            return f"{self.people} with no {column.phrase}"
+            return f"{who} with no {column.phrase}"
         if self.is_code(name, level):
-            return f"{self.people} with {column.phrase} = {column.show(level)}"
+            return f"{who} with {column.phrase} = {column.show(level)}"
         return f"the {shown} group"
+
+    def _those_with(self, name: str) -> str:
+        """Where one eye was treated and the other not, neither group is of patients."""
+        if not (self._are_rows_parts and self.plan.patient in self.table.columns):
+            return self.people
+        glance = self.table.frame[:GLANCE]
+        is_mixed = glance[name].groupby(glance[self.plan.patient], observed=True).nunique() > 1
+        return "observations" if is_mixed.mean() > 0.5 else self.people
 
     def after_a_count(self, name: str, level: Value) -> str:
         """The same group, to follow "339": in the placebo group, women treated early."""

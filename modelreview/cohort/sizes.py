@@ -13,10 +13,10 @@ MOST_PATIENTS = 1_000_000  # in a table of frequencies, as each is given a row
 
 
 def noun_of(plan: Plan) -> str:
-    """What a sample's size is a count of. A total within one patient is of teeth, lesions or doses."""
+    """What a sample's size is a count of."""
     if not plan.group_size:
         return "row"
-    return "observation" if plan.trials and plan.row_is in ("patient", "visit") else "patient"
+    return "observation" if plan.has_totals_within_patients else "patient"
 
 
 def rows_used(cohort: Cohort) -> str:

@@ -26,6 +26,7 @@ PATIENT_POINTS = 2
 FEWEST_CENTRES = 5  # fewer are a covariate; a centre also has this many rows on average
 MOST_VISITS = 12  # rows for each patient, on average
 MOST_CANDIDATES = 20  # each is compared with every other column, so this keeps the work linear in the columns
+LONG_NUMBER = 10_000  # few measurements reach it unrounded, and a register's codes do
 BEYOND_CHANCE = 0.05
 TRAIT_ERRORS = 0.03  # the share of patients in whom a fixed trait may be mistyped
 DAYS_IN_MONTH = np.array([31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
@@ -128,7 +129,8 @@ class _Label:
         # Centres differ in size by far more than Poisson counts would, whatever their numbers.
         is_ragged = np.mean(np.diff(counts) ** 2) / 2 > 3 * self.mean_rows * rows_per_patient
         is_amount = is_rating or is_heaped or is_dose
-        return bool(self.starts_like_a_list and self.density > 1 / 3 and is_ragged and not is_amount)
+        is_list = self.starts_like_a_list and (self.density > 1 / 3 or self.counted.values[0] >= LONG_NUMBER)
+        return bool(is_list and is_ragged and not is_amount)
 
     def summary(self, kind: Literal["patient", "centre"]) -> Repeats:
         constant, most = tuple(cells.name for cells in self.constant), int(self.counted.counts.max())
@@ -178,7 +180,7 @@ class _Label:
     def is_record_number(self) -> bool:
         """Longer than a clinical measurement, not rounded, and equal far more often than one apart."""
         values = self.counted.values
-        if self.cells.levels is not None or values[0] < 10_000 or np.mean(values % 5 == 0) > 0.5:
+        if self.cells.levels is not None or values[0] < LONG_NUMBER or np.mean(values % 5 == 0) > 0.5:
             return False
         is_date = values[0] > 19_000_000 and values[-1] < 21_000_000 and (values % 100 <= 31).all()  # 20240131
         repeated, adjacent = np.count_nonzero(self.counted.counts > 1), np.count_nonzero(np.diff(values) == 1)

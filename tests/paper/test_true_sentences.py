@@ -359,3 +359,35 @@ def test_a_robust_interval_that_is_narrower_than_welchs_is_not_green(few):
     factor = (welch.high - welch.low) / (own.ci_high - own.ci_low)
     doubts = " ".join(finding.doubt for finding in done.findings if finding.rule == "uneven_spread")
     assert (f"about {factor - 1:.0%} wider" in doubts) if few == 6 else (factor < 1.1 and not doubts)
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ({"row_is": "patient"}, "We analysed 60 patients (1,200 observations)."),
+        ({"row_is": "visit", "patient": "id"}, "We analysed 30 patients (1,200 observations)."),
+        ({"row_is": "visit"}, "We analysed 1,200 observations. [Give the number of patients"),
+        ({"row_is": "group"}, "We analysed 1,200 patients."),
+    ],
+)
+def test_a_total_within_a_patient_is_no_number_of_patients(rows, said):
+    data = pd.DataFrame({"id": np.arange(60) // 2, "teeth": 20, "lost": np.arange(60) % 7})
+    data = data.assign(smoker=data["id"] % 2, age=30 + data["id"])
+    written = paper(data, Plan(outcome="lost", trials="teeth", exposures=["smoker"], covariates=["age"], **rows))
+    assert said in written and f"Total (n\u00a0=\u00a0{said.split()[2]})" in written
+
+
+def test_eyes_of_one_patient_are_not_two_groups_of_patients():
+    data = frame("veteran")[:136].assign(id=np.arange(136) // 2, trt=np.arange(136) % 2)
+    plan = Plan(outcome="status", event=1, time="time", exposures=["trt"], patient="id", cluster="id", row_is="visit")
+    assert "in observations with trt = 1" in paper(data, plan)
+
+
+def test_hospitals_with_long_codes_keep_the_verdict_provisional():
+    rng = np.random.default_rng(0)
+    hospital = rng.permutation(np.arange(40).repeat(rng.integers(3, 90, 40)))
+    data = pd.DataFrame({"code": np.r_[30001:30037, 32000:32004][hospital], "arm": rng.integers(2, size=len(hospital))})
+    data["y"] = rng.normal(size=len(data)) + rng.normal(size=40)[hospital] * data["arm"]
+    done = review(data, Plan(outcome="y", exposures=["arm"], row_is="patient"))
+    (card,) = (each for each in done.findings if "may be a centre" in each.title)
+    assert card.doubted and card.variables == ("code",)

@@ -63,6 +63,8 @@ def _grid(view: View, hazards: Hazards) -> Grid:
         )
     elif view.design.outcome.has_sampling_weights:
         source = "This is a score test with a robust variance, which allows for the weights as R's cox.zph does not."
+    elif view.plan.family == "fine_gray":
+        source = "This is a score test of the subdistribution hazard, of the same kind as R's cox.zph."
     if hazards.analysis.is_pooled:
         source += " Each line is that of the imputed data set with the median p-value."
     note = f"A small p-value suggests an effect that changes over time. {source}"

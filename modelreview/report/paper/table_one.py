@@ -45,7 +45,8 @@ def table_one(review: Review) -> Grid:
     varying = [] if ids is None or plan.entry else [name for name in names if _varies(cohort.cells(name), ids)]
     lines = [line for name in names for line in lines_of(each_row if name in varying else once, name)]
     if ids is not None and not plan.entry:
-        lines.insert(0, TableLine("Observations, n", tuple(f"{rows.sum():,}" for rows in each_row.columns)))
+        observations = (f"{cohort.sizes[cohort.used] @ rows:,.0f}" for rows in each_row.columns)
+        lines.insert(0, TableLine("Observations, n", tuple(observations)))
     if not names:
         lines.append(TableLine(NOTHING_CHOSEN))
     compared = ["SMD"] if each_row.balancing is None else ["SMD before weighting", "SMD after weighting"]
@@ -115,7 +116,8 @@ def _counting(review: Review, by: str | None, varying: list[str]) -> Iterator[st
             ", as they first came under observation." if cohort.plan.entry else "."
         )
         if varying:
-            yield f"For {named(review, varying)}, the figures are of observations."
+            counted = "records" if cohort.plan.trials else "observations"
+            yield f"For {named(review, varying)}, the figures are of {counted}."
         if by and _varies(cohort.cells(by), ids):
             yield "One person can be in more than one group."
 
@@ -156,6 +158,8 @@ def table_sizes(review: Review) -> Floats:
     """How many patients each row used stands for. If it holds cases and controls, the first and then the second."""
     cohort = review.cohort
     sizes = cohort.sizes[cohort.used]
+    if cohort.plan.has_totals_within_patients and repeating_ids(review) is not None:
+        return np.ones(len(sizes))
     if not _has_cases_beside_controls(review):
         return sizes
     cases = cohort.cells(cohort.plan.outcome).to_numpy(float)

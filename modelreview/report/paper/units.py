@@ -3,6 +3,7 @@
 import pandas as pd
 
 from modelreview.arrays import Mask
+from modelreview.cohort import Cohort
 from modelreview.reviewing import Review
 from modelreview.structure import Structure
 
@@ -11,6 +12,8 @@ def rows_are_patients(review: Review) -> bool:
     """Only if the user said so, or said how many each row holds, and nothing open or declared disputes it."""
     plan, structure = review.cohort.plan, review.evidence.get(Structure)
     is_said = plan.group_size or (plan.repeated is False and plan.row_is != "group")
+    if plan.has_totals_within_patients:
+        return False
     is_disputed = any(f.is_fault and f.disputes for f in review.findings) or (
         structure and structure.says_what_a_row_is
     )
@@ -18,12 +21,20 @@ def rows_are_patients(review: Review) -> bool:
 
 
 def repeating_ids(review: Review) -> pd.Series | None:
-    """The patient of each row used, if some have several rows and the IDs can be trusted to count them."""
-    name = review.cohort.plan.patient
-    if not name or any(f.is_fault and f.disputes == "ids" for f in review.findings):
+    """The patient of each row used, if some have several observations and the IDs can be trusted to count them."""
+    ids = _ids(review.cohort)
+    if ids is None or any(f.is_fault and f.disputes == "ids" for f in review.findings):
         return None
-    ids = review.cohort.cells(name)
-    return ids if ids.notna().all() and ids.duplicated().any() else None
+    ids = ids[review.cohort.used]
+    repeats = review.cohort.plan.has_totals_within_patients or ids.duplicated().any()
+    return ids if ids.notna().all() and repeats else None
+
+
+def _ids(cohort: Cohort) -> pd.Series | None:
+    plan, frame = cohort.plan, cohort.table.frame
+    if plan.patient:
+        return frame[plan.patient]
+    return frame.index.to_series() if plan.has_totals_within_patients and not plan.repeated else None
 
 
 class HeadCount:
@@ -32,7 +43,7 @@ class HeadCount:
     def __init__(self, review: Review) -> None:
         self.cohort = cohort = review.cohort
         self.are_patients = rows_are_patients(review)
-        ids = cohort.table.frame[cohort.plan.patient] if cohort.plan.patient else None
+        ids = _ids(cohort)
         # The rows that were left out may repeat a patient, even if those analysed do not.
         were_cut_down = self.are_patients and ids is not None and not ids.dropna().is_unique
         self.ids = ids if were_cut_down or repeating_ids(review) is not None else None
