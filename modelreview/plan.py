@@ -273,6 +273,12 @@ class Plan(Frozen):
         return {name: kind for name, kind in self.transforms.items() if name != self.outcome}
 
     @property
+    def modifiers(self) -> set[str]:
+        """The columns by which the model gives the first exposure's effect."""
+        first = set(self.exposures[:1])
+        return {name for pair in self.interactions if first & set(pair) for name in pair} - first
+
+    @property
     def compared_within(self) -> tuple[str, ...]:
         """The columns that rows must share to be compared."""
         return (*self.strata, self.matched) if self.matched else self.strata

@@ -15,7 +15,7 @@ from modelreview.model.effects import HAZARD_RATIO, RATE_RATIO, RISK_RATIO
 from modelreview.model.estimands import Conditional, Standardised
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Binary, Continuous, Survival
-from modelreview.model.variations import AdjustedBy, WithoutTerms
+from modelreview.model.variations import AdjustedBy, Replanned, Unstratified, Variation, WithoutTerms
 
 KEY = "confounding"
 RARE = 0.15  # below this risk, an odds or hazard ratio stands in for the risk ratio
@@ -89,8 +89,8 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     if not found:
         return None
     which, strongest = clearest(found).which, None
-    for name in _likeliest_covariates(analysis, which):
-        without = analysis.under(WithoutTerms(frozenset([name]))).estimates[which]
+    for name, variation in _ways_to_ignore(analysis, which).items():
+        without = analysis.under(variation).estimates[which]
         strength = e_value(converted(without.estimate) - converted(analysis.estimates[which].estimate))
         if without.exists and (strongest is None or strength > strongest.strength):
             strongest = Benchmark(name, strength)
@@ -144,6 +144,16 @@ def _is_case_control(design: Design) -> bool:
         in_reference = np.bincount(outcome.strata, design.values[exposure.name] == exposure.groups[0])
         return bool(outcome.is_informative.sum() >= ((in_reference > 0) & (in_reference < outcome.sizes)).sum())
     return isinstance(outcome, Binary | Matched)
+
+
+def _ways_to_ignore(analysis: Analysis, which: int) -> dict[str, Variation]:
+    """Strata are measured confounders too, unless they are matched sets."""
+    plan = analysis.fit.design.cohort.plan
+    ways: dict[str, Variation] = {n: WithoutTerms(frozenset([n])) for n in _likeliest_covariates(analysis, which)}
+    for name in () if plan.sampling == "matched" else plan.strata:
+        others = tuple(other for other in plan.strata if other != name)
+        ways[name] = Replanned({"strata": others}) if others else Unstratified()
+    return ways
 
 
 def _likeliest_covariates(analysis: Analysis, which: int) -> list[str]:

@@ -121,11 +121,13 @@ def _in_order(variable: Variable) -> list[float]:
 def measure(analysis: Analysis) -> Subgroups | None:
     design = analysis.fit.design
     plan = design.cohort.plan
-    if not plan.subgroups or plan.purpose != "effect":
+    # Where the planned model gives the effect by a column, that is the answer, and there is no overall one.
+    names = [name for name in plan.subgroups if name not in plan.modifiers]
+    if not names or plan.purpose != "effect":
         return None
     # A product term tests the coefficients' scale, and so suits only an answer that is a coefficient.
     in_one_model = isinstance(analysis.estimand, Conditional) and plan.adjustment == "regression"
-    divisions = tuple(_division(analysis, name, in_one_model) for name in plan.subgroups)
+    divisions = tuple(_division(analysis, name, in_one_model) for name in names)
     return Subgroups(in_one_model, _arms(design), divisions)
 
 

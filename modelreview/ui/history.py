@@ -32,10 +32,11 @@ def ask_for_reason(work: Work) -> None:
             work.adopt(plan)
         work.forget("why_changed")
 
+    beside = "" if work.unrecorded == work.restated else ", and will give the first result beside the new one"
     with st.container(border=True, key="why"):
         text.callout(
             "You changed the model after seeing its results",
-            f"The paper will say that you {work.change_summary}, and will give the first result beside the new one.",
+            f"The paper will say that you {work.change_summary}{beside}.",
             "caution",
         )
         if work.restated:

@@ -13,8 +13,10 @@ from shown import example, text
 from modelreview import Plan, review, secondary
 from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.advice.lost_outcomes import tipping_points
+from modelreview.checks.confounding import Confounding, as_log_risk_ratio, e_value
 from modelreview.checks.influence import Influence
 from modelreview.checks.missing import Missing
+from modelreview.checks.subgroups import Subgroups
 from modelreview.decisions import Restriction
 from modelreview.report.documents.record import record_blocks
 from modelreview.report.paper import paper_blocks
@@ -391,3 +393,21 @@ def test_hospitals_with_long_codes_keep_the_verdict_provisional():
     done = review(data, Plan(outcome="y", exposures=["arm"], row_is="patient"))
     (card,) = (each for each in done.findings if "may be a centre" in each.title)
     assert card.doubted and card.variables == ("code",)
+
+
+def test_a_subgroup_that_is_an_interaction_too_has_no_second_table():
+    plan = Plan(outcome="bwt", exposures=["smoke"], covariates=["ui"], interactions=[("smoke", "ui")])
+    assert "Subgroup analyses" not in paper(frame("birth_weight"), plan.but(subgroups=["ui"]))
+    done = review(frame("birth_weight"), plan.but(subgroups=["ui", "ht"]))
+    assert [each.column for each in done.evidence.get(Subgroups).divisions] == ["ht"]
+
+
+@pytest.mark.parametrize("others", [[], ["prior"]])
+def test_a_stratum_can_be_the_strongest_confounder(others):
+    plan = Plan(outcome="status", event=1, time="time", exposures=["trt"], covariates=["age"], strata=others)
+    crude, done = (review(frame("veteran"), each) for each in (plan, plan.but(strata=["celltype", *others])))
+    move = abs(
+        np.diff([as_log_risk_ratio(each.answer.estimates[0].estimate, "common hazard") for each in (crude, done)])
+    )
+    strongest = done.evidence.get(Confounding).strongest
+    assert (strongest.variable, strongest.strength) == ("celltype", pytest.approx(e_value(move[0])))

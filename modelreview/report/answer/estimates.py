@@ -43,7 +43,8 @@ def crude_beside_adjusted(review: Review) -> Blocks:
     if is_test and not is_at_horizon(answer) and (tests := list(term_tests(fit, answer.exposures))):
         blocks += map(Paragraph, tests)
         if answer.plan.measure:
-            blocks.append(Paragraph(f"These tests are about {fit.effect.plural}, not {answer.effect.plural}.", "quiet"))
+            scales = f"Unlike the table's p-values, these tests are about {fit.effect.plural}."
+            blocks.append(Paragraph(scales, "quiet"))
     if len(fit.contrasts) > 1:
         blocks.append(_comparisons(review, caption))
     return blocks

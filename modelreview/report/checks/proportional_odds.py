@@ -71,8 +71,9 @@ def _count_table(view: View, outcome: Ordinal) -> Iterator[Grid]:
         ]
         for name, each in counts.items()
     }
+    counted = "observations" if view.plan.repeated else "n"
     grid = Grid.of_columns(
-        words.capital(f"{view.answer.outcome} in each group, n (%)"),
+        words.capital(f"{view.answer.outcome} in each group, {counted} (%)"),
         {scale.outcome_title(view.answer): _grades(outcome), **columns},
         WITHHELD_NOTE if hidden.any() else "",
     )
@@ -93,7 +94,8 @@ def _in_groups(view: View, outcome: Ordinal) -> Iterator[str]:
     if len(counts) == len(variable.groups):
         places = [f"in {view.naming.group(variable.name, variable.level(group))}" for group in variable.groups]
     medians = [f"{_median(each, outcome)} {place}" for each, place in zip(counts.values(), places, strict=True)]
-    yield f"The median {view.answer.outcome} was {words.listing(medians)}{view.see('shift', 'grades')}."
+    opening = "Over all observations, the" if view.plan.repeated else "The"
+    yield f"{opening} median {view.answer.outcome} was {words.listing(medians)}{view.see('shift', 'grades')}."
 
 
 def _cuts(view: View, odds: ProportionalOddsEvidence) -> Iterator[Block]:

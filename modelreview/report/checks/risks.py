@@ -120,7 +120,7 @@ def _figures(estimate: Estimate, factor: float, places: int | None, unit: str = 
         return "not estimable", ""
     figures = (factor * x for x in (estimate.estimate, estimate.ci_low, estimate.ci_high))
     value, low, high = (
-        words.number(x, 3 if x >= 1 else 2) if places is None else words.fixed(x, places) for x in figures
+        words.number(x, 3 if x >= 0.99 else 2) if places is None else words.fixed(x, places) for x in figures
     )
     return words.with_unit(value, unit), f"{low} to {high}" if math.isfinite(estimate.ci_low) else ""
 

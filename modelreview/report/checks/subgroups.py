@@ -125,7 +125,7 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
 
 def subgroup_grid(view: View, subgroups: Subgroups) -> Grid:
     answer, contrasts = view.answer, view.answer.of_first_exposure
-    overall = (scale.cell(answer, answer.estimates[which]) for which in contrasts)
+    overall = (scale.cell(answer, answer.estimates[which], unit=False) for which in contrasts)
     rows = [("Overall", *_counts(view, subgroups.arms), *overall, "")]
     blanks = ("",) * (len(subgroups.arms) + len(contrasts))
     for division in subgroups.divisions:
@@ -133,7 +133,7 @@ def subgroup_grid(view: View, subgroups: Subgroups) -> Grid:
         is_withheld = _is_withheld(view, subgroups, division)
         rows.append((_title(view, division), *blanks, WITHHELD if is_withheld else p))
         for group in division.groups:
-            cells = [*_counts(view, group.arms), *scale.cells(answer, group.estimates)]
+            cells = [*_counts(view, group.arms), *(scale.cell(answer, own, unit=False) for own in group.estimates)]
             rows.append((INDENT + group.name, *([WITHHELD] * len(cells) if is_withheld else cells), ""))
     effects = (
         f"{scale.effect_title(answer)}, {answer.fit.contrasts[which].comparison} (95% CI)" for which in contrasts
@@ -175,9 +175,7 @@ def _methods(view: View, subgroups: Subgroups) -> Iterator[str]:
     if subgroups.in_one_model:
         test = " and given a Wald test" if tested else ""
         yield f"For each subgroup variable, its product with the exposure was added to the model{test}."
-        exposure, divided = view.plan.exposures[0], set(view.plan.subgroups)
-        modifiers = {name for pair in view.plan.interactions if exposure in pair for name in pair} - {exposure}
-        if others := sorted(name for name in modifiers if divided - {name}):
+        if others := sorted(view.plan.modifiers):
             yield f"The gap between subgroups was taken to be the same at every value of {view.answer.labels(others)}."
     else:
         test = f", and the {view.answer.effect.plural} were compared by Cochran's Q test" if tested else ""
