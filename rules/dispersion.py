@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from modelreview import words
-from modelreview.advice import STRONG, Answer, Finding, Level, Remedy
+from modelreview.advice import STRONG, WEAK, Answer, Finding, Level, Remedy
 from modelreview.advice.remedies import NO_CHANGE, ROBUST_ERRORS, compared, robust_errors_disagree
 from modelreview.checks.dispersion import Dispersion
 from modelreview.estimators.negative_binomial import NegativeBinomial
@@ -58,6 +58,21 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         return
     if doubted and not dispersion.quasi and not (over and dispersion.p < STRONG):
         yield replace(robust_errors_disagree(saw, main, answer), details=details, chart="counts")
+        return
+    is_small_table = answer.plan.row_is == "group" and fit.residual_df < ENOUGH_TO_SEE
+    if allowed_for and is_small_table and over and dispersion.p < WEAK:
+        yield Finding(
+            Level.NOTE,
+            "The groups vary more than the model explains",
+            f"{saw} Your errors take that for noise.",
+            "It may. In so small a table, an effect that differs between the groups looks just like this.",
+            "Go back to classical errors to see the effect in each group. If it differs, report each.",
+            "The counts varied more than the model explained, which may be because the effect differed between groups.",
+            details=details,
+            refits=refits,
+            chart="counts",
+            doubt="The effect may differ between them, which your errors would hide.",
+        )
         return
     level = Level.CLEAR if allowed_for else answer.grade(dispersion.p, main, Level.FIX if over else Level.CHECK)
     if doubted and not level.is_alarm:

@@ -165,7 +165,8 @@ def _late_entry(sign: LateEntry, answer: Answer) -> Finding:
         answer,
         Level.FIX if sign.is_evident else Level.CHECK,
         changes="It may, if that is when they joined.",
-        do=f"If {label} is when patients came under observation, count them as at risk only from then.",
+        do=f"If {label} is when patients came under observation, count them as at risk only from then."
+        + ("" if remedies else " Name it in the study step. The data check then shows any row that does not fit."),
         limitation=f"Time before {label} was counted as time at risk, {unseen}.",
         remedies=remedies,
         symptoms={"hazards": ()} if sign.is_evident else {},

@@ -47,6 +47,7 @@ BEYOND_THE_TAIL = 2.0  # where residuals have long tails, an outlier is this man
 MOST_OUTLIERS = 10  # more count as a long tail
 GROUP_P = 1.0  # Bonferroni's p for each row of a group: chance would put less than one row so far out
 HIGH_LEVERAGE = 2.0  # times the mean leverage, for each row of a group
+SPOILT_SHARE = 0.1  # of the variation explained, that one row costs a prediction model
 
 CHECK_FIRST = (
     "Do not delete {them}. Check the source record first: do the values match, are the units right, was the patient "
@@ -232,6 +233,8 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     if strongest.without.failure:
         saw = f"This could not be checked, because {strongest.without.failure}."
         return Finding(Level.UNCHECKED, TITLE, saw)
+    if not answer.fit.contrasts and (card := _spoils_the_score(strongest, standard, answer)):
+        return card
     pairs = zip(strongest.without.planned, strongest.without.estimates, strict=True)
     vanishes = any(planned.exists and not without.exists for planned, without in pairs)
     moves = vanishes or answer.shifts(strongest.without)
@@ -253,6 +256,26 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
         refits=standard,
         chart="influence",
         doubted=doubted,
+    )
+
+
+def _spoils_the_score(row: RowInfluence, standard: tuple[Refit, ...], answer: Answer) -> Finding | None:
+    """For prediction. A row can leave the model as it is, and spoil its score by being far from its prediction."""
+    (overall,), (in_others,) = answer.estimates, row.without.planned
+    if not in_others.estimate - max(overall.estimate, 0) >= SPOILT_SHARE:
+        return None
+    figures = f"{answer.value(overall)} with it, and {answer.value(in_others)} in the others"
+    return Finding(
+        Level.NOTE,
+        "One row is predicted very badly",
+        _story(row, answer),
+        f"It sets how good the model looks. {words.capital(answer.subject())} is {figures}.",
+        CHECK_FIRST.format(them="it") + " A log scale can tame a predictor with a long tail.",
+        f"One {answer.plan.row_noun} was predicted very badly: {answer.subject()} was {figures}.",
+        rows=(row.row,),
+        refits=standard,
+        chart="influence",
+        doubt=f"{answer.subject()} is {figures}.",
     )
 
 

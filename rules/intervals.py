@@ -125,6 +125,12 @@ def _after_an_event(intervals: Intervals, answer: Answer) -> Finding:
 
 def _lost_events(rows: tuple[int, ...], answer: Answer) -> Finding:
     assert answer.plan.entry and answer.plan.time
+    if answer.plan.time in answer.plan.lineage(answer.plan.entry):  # the start was moved on purpose, past these
+        before = f"{words.count(len(rows), 'event')} came no later than the start of time at risk, and did not count."
+        changes = "It is for those who were still free of the event at that time."
+        return Finding(
+            Level.NOTE, "Some events come before time at risk", before, changes, "Say so.", before, subject="lost"
+        )
     are_many = len(rows) > FEW_REPEATS * answer.fit.design.outcome.events
     left_out = f"{words.count(len(rows), 'event')} at the moment of entry had no time at risk, and did not count."
     return Finding(

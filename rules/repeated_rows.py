@@ -3,7 +3,7 @@
 This comes from the design and cannot be read off a plot. Treating five visits as five patients makes the interval
 too narrow. A repeating patient ID is refitted with cluster-robust errors, whether or not it is in the model.
 The user's answer is checked against the file, both ways. A centre that the exposure does not follow is a question,
-not an alarm, though the verdict is provisional if its patients are clearly alike and the interval widens.
+not an alarm, though the verdict is provisional if clustering by it widens the interval beyond chance.
 Order is tested only along a date that the outcome cannot have set.
 
 Sources:
@@ -15,6 +15,8 @@ Sources:
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+
+from scipy.special import chdtrc
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level
@@ -208,6 +210,8 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
             chart=f"residuals:{grouping.column}",
             doubted=None if level.is_alarm else answer.in_doubt(refit),
         )
+    # A variance from a few groups is unsteady: it is about chi-square, even where the planned one is right.
+    chance = chdtrc(grouping.groups - 1, (grouping.groups - 1) * answer.error_factor(refit) ** 2)
     return Finding(
         Level.NOTE,
         f"{label} may be a centre, a ward or a surgeon",
@@ -220,5 +224,5 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         variables=(grouping.column,),
         refits=(refit,),
         remedies=(cluster_by(answer, grouping.column),),
-        doubted=answer.in_doubt(refit) if grouping.p < STRONG else None,
+        doubted=answer.in_doubt(refit) if chance < STRONG else None,
     )

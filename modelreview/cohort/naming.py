@@ -131,10 +131,10 @@ class Naming:
 
     def _those_with(self, name: str) -> str:
         """Where one eye was treated and the other not, neither group is of patients."""
-        if not (self._are_rows_parts and self.plan.patient in self.table.columns):
+        if not (self._are_rows_parts and (patient := self.plan.patient or self.plan.cluster)):
             return self.people
         glance = self.table.frame[:GLANCE]
-        is_mixed = glance[name].groupby(glance[self.plan.patient], observed=True).nunique() > 1
+        is_mixed = glance[name].groupby(glance[patient], observed=True).nunique() > 1
         return "observations" if is_mixed.mean() > 0.5 else self.people
 
     def after_a_count(self, name: str, level: Value) -> str:

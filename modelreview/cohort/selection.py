@@ -259,7 +259,7 @@ def select(table: Table, plan: Plan) -> Cohort:
             done.script.append((NOT_ZERO._replace(column=name), None))
 
     if (instant := never_at_risk(sheet.table, plan)).any():
-        sheet.leave_out(instant, "unobserved", "follow-up ended when it began", plan.entry)
+        sheet.leave_out(instant, "unobserved", "no time at risk", plan.entry)
         done.script.append((SOME_TIME._replace(column=plan.entry, reads=(plan.time,)), None))
 
     eligible, confirmed = sheet.eligible, [place for place, is_true in sheet.confirmed.items() if is_true]

@@ -61,7 +61,7 @@ class LateEntry(Sign):
         column, time = label(self.column), label(self.time)
         return Description(
             f"Patients {'seem to' if self.is_evident else 'may'} have joined late, at {column}",
-            f"{time} always comes after {column}" + (", and is never near zero." if self.is_evident else "."),
+            f"As a rule {time} comes after {column}" + (", and is never near zero." if self.is_evident else "."),
             "If patients had to last until then to be in the study, the time before it was not time at risk. The model "
             "counts it from zero, which flatters those who joined late (delayed entry).",
         )

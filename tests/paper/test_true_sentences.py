@@ -1,5 +1,6 @@
 """The paper claims no more than the plan and the fit bear out."""
 
+import json
 import re
 
 import numpy as np
@@ -8,11 +9,12 @@ import pytest
 from rule_cases import CASES
 from scipy.stats import ttest_ind
 from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
-from shown import example, text
+from shown import example, figures, text
 
 from modelreview import Plan, review, secondary
 from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.advice.lost_outcomes import tipping_points
+from modelreview.advice.time_at_risk import starting_at
 from modelreview.checks.confounding import Confounding, as_log_risk_ratio, e_value
 from modelreview.checks.influence import Influence
 from modelreview.checks.missing import Missing
@@ -21,6 +23,7 @@ from modelreview.decisions import Restriction
 from modelreview.report.documents.record import record_blocks
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
+from modelreview.report.steps.diagnostics import diagnostics_blocks
 
 NOT_RANDOMISED = "This comparison was not the randomised one"
 TRIAL = Plan(outcome="bwt", exposures=["smoke"], sampling="trial")
@@ -411,3 +414,29 @@ def test_a_stratum_can_be_the_strongest_confounder(others):
     )
     strongest = done.evidence.get(Confounding).strongest
     assert (strongest.variable, strongest.strength) == ("celltype", pytest.approx(e_value(move[0])))
+
+
+def test_robust_errors_do_not_pass_an_interaction_in_a_small_table_for_noise():
+    # Coronary deaths in the British doctors' study, by ten years of age.
+    deaths = [2, 12, 28, 28, 31, 32, 104, 206, 186, 102]
+    years = [18790, 10673, 5710, 2585, 1462, 52407, 43248, 28612, 12663, 5317]
+    data = pd.DataFrame({"deaths": deaths, "years": years, "smoke": [0] * 5 + [1] * 5, "age": [*"abcde"] * 2})
+    plan = Plan(outcome="deaths", family="poisson", time="years", exposures=["smoke"], covariates=["age"])
+    assert found(review(data, plan.but(row_is="group", errors="robust")), "dispersion").doubt
+
+
+def test_a_row_that_spoils_the_score_of_a_prediction_is_named():
+    plan = Plan(outcome="death", event=1, time="futime", covariates=["age", "creat"], purpose="prediction")
+    cards = [each for each in review(frame("mgus2"), plan).findings if each.title == "One row is predicted very badly"]
+    assert [frame("mgus2")["creat"].iloc[card.rows[0] - 1] for card in cards] == [22]
+
+
+def test_a_later_start_of_time_at_risk_blames_no_record():
+    data = frame("mgus2").assign(end=lambda d: d["age"] + d["futime"] / 12)
+    plan = Plan(outcome="death", event=1, time="end", entry="age", exposures=["sex"])
+    later = starting_at(review(data, plan).cohort, 70, "70 years").applied(plan, "Advised")
+    written, early = paper(data, later), ((data["end"] <= 70) & (data["death"] == 1)).sum()
+    assert f"{early} events came no later than the start of time at risk" in written and "moment of" not in written
+    assert "free of the event at about time 70" in written
+    chart = figures(diagnostics_blocks(review(data, later)))["survival"].spec()
+    assert '"domain": [70' in json.dumps(chart)

@@ -18,6 +18,7 @@ from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 
 MOST_IN_TEXT = 3  # comparisons; the table has them all
+LATE = 0.1  # of the horizon; if nobody joined earlier, a risk is not from time zero
 OWN_BASELINES = "Each group has its own baseline hazard here, so the ratio of risks can be far from the hazard ratio."
 
 
@@ -213,6 +214,11 @@ def _results(view: View, risks: Risks) -> Iterator[str]:
         elif interval:
             versus = f" for {_versus(view, risk)}" if risks.comparisons[1:] else ""
             yield f"The {view.plan.risk_name} {other}{_by(view, risks)}{versus} was {value} (95% CI {interval}{cited})."
+    outcome = view.design.outcome
+    first = float(outcome.entry.min()) if isinstance(outcome, Survival) and outcome.entry is not None else 0
+    if risks.horizon and first > LATE * risks.horizon and _published(view, risks):
+        since = moment(view.naming, round(first, words.decimals_for(first, 2)))  # it is one patient's, so roughly
+        yield f"Risks and medians are for those who were free of the event at about {since}, when observation began."
     if risks.horizon and not view.plan.horizon and _published(view, risks):  # or it would pass for a planned test
         yield "That time was not chosen in advance."
 

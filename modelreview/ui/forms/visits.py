@@ -140,7 +140,10 @@ def _ask_which_effect(work: Work, visits: Visits) -> None:
     others = tuple(pair for pair in plan.interactions if set(pair) != {plan.exposures[0], visits.column})
 
     def store(each: bool) -> None:
-        work.answer(**at_each_visit(cohort, visits).fields if each else {"interactions": others})
+        if each:
+            _adjust(work, at_each_visit(cohort, visits))
+        else:
+            work.answer(interactions=others)
 
     widgets.Field("each_visit", others != plan.interactions, store).choose(
         "Which answer do you want?",
