@@ -84,6 +84,12 @@ def person_time():
     return data.assign(weeks=weeks, ftv=visits), plan
 
 
+@case("note", "visits to the doctor, divided by weeks that have nothing to do with them")
+def denominator():
+    data, plan = person_time()
+    return data.assign(ftv=frame("birth_weight")["ftv"]), plan.but(time="weeks")
+
+
 @case("check", "the heart transplant study, with one date of death written as unknown")
 def undated_events():
     data = frame("jasa")

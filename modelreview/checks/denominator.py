@@ -1,0 +1,53 @@
+"""Whether a count grows in proportion to its denominator, as a model of its rate assumes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from modelreview.arrays import Floats
+from modelreview.model.analysis import Analysis, Refit
+from modelreview.model.fit import Fit, Model, Test
+from modelreview.model.outcome import Count
+from modelreview.model.score_tests import added_tests
+from modelreview.model.terms import Term, number
+from modelreview.model.variations import Variation
+from modelreview.tables import Column
+
+KEY = "denominator"
+LOG_TIME = "log\ndenominator"  # no column can have this name
+
+
+@dataclass(frozen=True)
+class AnyPower(Variation):
+    """With the log of the denominator as a term too, so that its coefficient need not be 1."""
+
+    adds_terms = True
+
+    def apply(self, model: Model) -> Model:
+        logs = _logs(model)
+        term = Term((number(Column(LOG_TIME, "number", LOG_TIME), pd.Series(logs), None),))
+        return replace(model, design=model.design.adding(term, values={LOG_TIME: logs}))
+
+
+@dataclass(frozen=True)
+class Denominator:
+    analysis: Analysis
+    test: Test  # that the power is 1
+
+    def freed(self, label: str) -> Refit:
+        return self.analysis.under(AnyPower(), label=f"Letting the rate depend on {label}")
+
+
+def measure(outcome: Count, fit: Fit, analysis: Analysis) -> Denominator | None:
+    """Where no count is above 1, the event itself may have ended the time."""
+    if outcome.time is None or not fit.contrasts or outcome.y.max() <= 1 or not np.ptp(outcome.time):
+        return None
+    analysis.require_answer()
+    (test,) = analysis.typical_tests(lambda own: added_tests(own, [lambda rows: _logs(own.model)[None, rows]]))
+    return Denominator(analysis, test) if np.isfinite(test.p) else None
+
+
+def _logs(model: Model) -> Floats:
+    assert model.design.outcome.time is not None
+    return np.log(model.design.outcome.time)
