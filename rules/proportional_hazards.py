@@ -137,7 +137,10 @@ def _early_and_late(finding: Finding, term: TermTrend, split: EarlyAndLate, answ
     reply = "It could, but the evidence is weak." if large else "Somewhat." if nearly else little
     reply = "Yes." if level.is_alarm else reply
     single = "is an average of the two" if is_average else "lies outside both, so it does not sum them up"
-    remedies = (*at_a_horizon(answer), *in_periods(answer, term.term, split.cut.time)) if large else ()
+    halves = zip(split.early.estimates, split.late.estimates, strict=True)
+    can_be_cut = all(first.exists == second.exists for first, second in halves)  # a group may have no events in one
+    cuts = in_periods(answer, term.term, split.cut.time) if large and can_be_cut else ()
+    remedies = (*at_a_horizon(answer), *cuts) if large else ()
     if remedies:
         do = "Choose a time that matters to patients, and make the result depend on it. " + SURVIVORS_ONLY
     elif level.is_alarm:

@@ -98,7 +98,12 @@ def _infinite(term: SeparatedTerm, answer: Answer) -> str:
     labels, lost = answer.labels(term.variables), sum(cell.is_one_sided for cell in term.cells)
     if lost and len(term.cells) - lost >= 2:
         kind = ("category", "categories") if len(term.variables) == 1 else ("combination", "combinations")
-        return f"comparisons with {words.spelt(lost)} {kind[lost > 1]} of {labels}"
+        is_by_period = answer.plan.periods and answer.exposures & set(term.variables)
+        return (
+            f"{words.count(lost, 'comparison')} of {labels} within a period"
+            if is_by_period
+            else f"comparisons with {words.spelt(lost)} {kind[lost > 1]} of {labels}"
+        )
     return labels
 
 

@@ -38,8 +38,8 @@ def advise(size: SampleSize, answer: Answer) -> Iterator[Finding]:
     sparse = [arm for arm in arms if arm.count < SPARSE]
     if sparse and answer.plan.measure and any(estimate.exists for estimate in answer.estimates):
         yield _of_risks(min(sparse, key=lambda arm: arm.count), size, answer)
-    elif answer.fit.contrasts and (sparse := [arm for arm in sparse if arm.count]):
-        yield _of_a_ratio(min(sparse, key=lambda arm: arm.count), size, answer)
+    elif answer.fit.contrasts and (with_some := [arm for arm in sparse if arm.count]):
+        yield _of_a_ratio(min(sparse if answer.plan.penalty else with_some, key=lambda arm: arm.count), size, answer)
 
 
 def _described(arm: Arm, answer: Answer) -> Finding:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from modelreview import words
 from modelreview.arrays import Mask
 from modelreview.checks.sample_size import SampleSize
@@ -9,7 +11,7 @@ from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.cumulative_logit import Ordinal
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Binary, Continuous, Outcome
-from modelreview.model.terms import Term
+from modelreview.model.terms import PERIOD_END, Term
 
 KEY = "separation"
 
@@ -78,6 +80,10 @@ def _describe(fit: Fit, term: Term) -> SeparatedTerm:
             for name, rows in cells.items()
             for level in variable.groups
         }
+    if periods := term.periods:
+        places = np.searchsorted(periods.ends, design.values[PERIOD_END])
+        spans = list(enumerate(periods.names))
+        cells = {f"{name}, {span}": rows & (places == at) for name, rows in cells.items() for at, span in spans}
     counted = (_cell(name, outcome, rows) for name, rows in cells.items() if rows.any())
     return SeparatedTerm(term.name, term.names, tuple(counted), None)
 

@@ -77,9 +77,13 @@ def _how_to_answer(review: "Review") -> "Blocks":
             if isinstance(remedy, Denial):
                 ways.append(f"If you have {remedy.summary}, add {as_typed(remedy.fields)}")
             elif card.level.is_alarm and remedy.makes:
-                ways.append(f"{remedy.label}: no flag changes the table. Use the wizard, and give its file to --plan")
+                ways.append(
+                    f"{remedy.label}: no flag changes the table. Use the wizard, and its saved review as the plan"
+                )
             elif card.level.is_alarm and changed:
                 ways.append(f"{remedy.label}: {_flags_for(changed)}")
+    if review.needs_action:
+        ways.append("To declare an alarm instead, use the wizard. Its saved review can then be the plan")
     return [Heading("The flags for these", 3), Bullets(tuple(dict.fromkeys(ways)))] if ways else []
 
 

@@ -127,7 +127,10 @@ class Frame:
         """By the values of any column, or by cutting it into periods of about equal size."""
         if periods is None:
             return group_numbers(self.cells(name))
-        return ((self.cells(name).rank(method="min").to_numpy() - 1) * periods // self.size).astype(np.int64)
+        # A patient counts once for each date. Otherwise those with many events would get periods to themselves.
+        dates = pd.factorize(self.cells(name), sort=True)[0]
+        once = dates if self.patients is None else np.unique(self.patients * self.size + dates) % self.size
+        return np.sort(once).searchsorted(dates) * periods // len(once)
 
 
 def group_numbers(cells: pd.Series) -> Ints:

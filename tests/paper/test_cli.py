@@ -135,7 +135,7 @@ def test_the_terminal_gives_the_flag_that_answers_a_query(tmp_path, capsys):
     cli.main(asked)
     said = " ".join(capsys.readouterr().out.split())
     assert "[Keep the next sentence only if weeks seen is a time or a population.]" in said
-    cli.main([*asked, *shlex.split(said.rpartition(", add ")[2])])
+    cli.main([*asked, *shlex.split(said.rpartition(", add ")[2].partition(" - ")[0])])
     assert "may be the time at risk" not in capsys.readouterr().out
 
 

@@ -440,3 +440,30 @@ def test_a_later_start_of_time_at_risk_blames_no_record():
     assert "free of the event at about time 70" in written
     chart = figures(diagnostics_blocks(review(data, later)))["survival"].spec()
     assert '"domain": [70' in json.dumps(chart)
+
+
+def test_a_crude_ratio_in_a_table_is_widened_only_as_the_adjusted_one_is():
+    data = frame("esoph").assign(n=lambda d: d["ncases"] + d["ncontrols"], heavy=lambda d: d["alcgp"] == "120+")
+    plan = Plan(outcome="ncases", trials="n", exposures=["heavy"], covariates=["agegp"], row_is="group")
+    plain, quasi = review(data, plan), review(data, plan.but(errors="quasi"))
+    assert quasi.crude[0].se == pytest.approx(plain.crude[0].se * quasi.evidence.fit.dispersion**0.5)
+    assert "multiplied by the same factor" in text(paper_blocks(quasi))
+
+
+def test_patients_with_many_events_make_no_drift():
+    data, drifts = frame("cgd"), 0
+    plan = Plan(outcome="status", event=1, time="tstop", entry="tstart", exposures=["treat"], patient="id")
+    for seed in range(60):
+        days = pd.to_timedelta(np.random.default_rng(seed).integers(300, size=200)[data["id"]], "D")
+        done = review(data.assign(joined=pd.Timestamp("1989-01-01") + days), plan.but(row_is="interval"))
+        drifts += any("drifts with" in finding.title for finding in done.findings)
+    assert drifts <= 6
+
+
+def test_a_period_with_no_events_is_named_by_its_counts():
+    data = frame("veteran")
+    data.loc[(data["celltype"] == "adeno") & (data["time"] > 100), "status"] = 0
+    plan = Plan(outcome="status", event=1, time="time", exposures=["celltype"], reference={"celltype": "large"})
+    card = found(review(data, plan.but(periods=[100])), "separation")
+    assert re.search(r"0 events in \d+ rows where celltype is adeno, after time 100", card.saw)
+    assert "for 1 comparison of celltype within a period could not" in card.paper

@@ -16,7 +16,8 @@ def selection(view: View) -> Iterator[str]:
     if plan.selection == "prespecified" and view.is_post_hoc:
         yield "[Say on what grounds its variables were chosen.]"
     elif plan.selection == "prespecified":
-        changed = set(view.review.plan.first_planned().current().predictors) != set(plan.predictors)
+        first = view.review.plan.first_planned().current()
+        changed = {*first.predictors, *first.strata} != {*plan.predictors, *plan.strata}
         later = f", but the list was changed afterwards{view.see('decisions')}" if changed else ""
         yield f"The variables were chosen before any result was seen{later} [say on what grounds]."
     elif plan.selection is None and not plan.compares_arms_alone:

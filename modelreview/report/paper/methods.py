@@ -169,6 +169,8 @@ def _inference(review: Review) -> Iterator[str]:
     ):
         yield f"Tests of the model's own terms were on the scale of the {fit.effect.name}."
     yield from fit.estimator.error_methods(one)
+    if is_adjusted(review) and review.widens_crude:
+        yield "Unadjusted standard errors were multiplied by the same factor as the adjusted ones."
 
 
 def _checking(view: View) -> Iterator[str]:

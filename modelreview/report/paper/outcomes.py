@@ -241,7 +241,8 @@ class ObservedRates(Observed):
             return GroupResult((f"{part.events:,}/0", "–"), "")
         rate = part.mean(part.y) / part.mean(times) if self.is_weighted else part.events / times.sum()
         shown, total = words.number(self.per * rate), words.number(times.sum())
-        clause = f"{shown} ({words.count(part.events, 'event')} in {total} {self.unit})"
+        unweighted = ", unweighted" if self.is_weighted else ""
+        clause = f"{shown} ({words.count(part.events, 'event')} in {total} {self.unit}{unweighted})"
         return GroupResult((f"{part.events:,}/{total}", shown), clause)
 
 

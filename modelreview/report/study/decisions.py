@@ -41,7 +41,8 @@ def decisions_grid(review: Review) -> Grid | None:
     rows = tuple(
         (text, cohort.counts.cell(times) if text in on_rows else f"{times:,}") for text, times in texts.items()
     )
-    return Grid("Every correction, exclusion and change", ("What was done", "Times"), rows) if rows else None
+    note = "Changes to a further analysis alone are given with its methods." if review.plan.secondary else ""
+    return Grid("Every correction, exclusion and change", ("What was done", "Times"), rows, note) if rows else None
 
 
 def _by_the_author(cohort: Cohort) -> list[RecordEntry]:

@@ -64,7 +64,7 @@ def _words(work: Work) -> None:
             question = f"In whom? ({column.label} is {column.level_name(level)})"
             _name(work, "group_names", name, level).write(question, placeholder=naming.group(name, level), width=300)
     with st.container(horizontal=True):
-        _typed(work, "participants").write("Those in the study are called", placeholder=naming.people, width=250)
+        _typed(work, "participants").write("The people in the study are called", placeholder=naming.people, width=250)
         is_count = isinstance(work.analysis.review.fit.design.outcome, Count)
         if plan.time and (plan.time in plan.units or not naming.time_unit):
             units = {unit: words.capital(unit) for unit in [*words.UNITS_OF_TIME, *filter(None, [naming.time_unit])]}
