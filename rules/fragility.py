@@ -28,7 +28,8 @@ def advise(answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     refits = [refit for refit in tried if not answer.matters(refit)]
     for which, planned in enumerate(answer.estimates):
         if crossing := [refit for refit in refits if _crosses(planned.p, refit.estimates[which].p)]:
-            label, estimate = crossing[0].label, crossing[0].estimates[which]
+            furthest = max(crossing, key=lambda refit: abs(refit.estimates[which].p - planned.p))
+            label, estimate = furthest.label, furthest.estimates[which]
             yield Finding(
                 Level.NOTE,
                 "Whether the result is “significant” hangs on small choices",

@@ -162,7 +162,8 @@ def _standard_refits(influence: Influence) -> tuple[Refit, ...]:
     one = influence.fit.design.cohort.plan.row_noun
     names = {influence.by_cook[0]: f"the {one} with the largest Cook's distance"}
     estimate = "any one of the estimates" if len(influence.fit.contrasts) > 1 else "the estimate"
-    names |= dict.fromkeys(influence.by_dfbetas[:1], f"the {one} that moves {estimate} most")
+    if influence.by_dfbetas:
+        names[influence.strongest.row] = f"the {one} that moves {estimate} most"
     return tuple(
         replace(row.without, public_label=f"Leaving out {names[row.row]}") for row in influence.rows if row.row in names
     )
@@ -229,7 +230,7 @@ def _confirmed(rows: list[int], refit: Refit, standard: tuple[Refit, ...], answe
 
 
 def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) -> Finding:
-    strongest = next(row for row in influence.rows if row.row == (influence.by_dfbetas or influence.by_cook)[0])
+    strongest = influence.strongest
     if strongest.without.failure:
         saw = f"This could not be checked, because {strongest.without.failure}."
         return Finding(Level.UNCHECKED, TITLE, saw)

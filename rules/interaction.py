@@ -54,7 +54,7 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     )
     if strongest.corrected_p >= WEAK:
         if answer.fit.design.outcome.effective_size[0] < ENOUGH_TO_SEE:
-            raise CannotCheck("the study is too small to compare the effect between groups")
+            raise CannotCheck("the study is too small for a test that finds no difference to rule one out")
         tested = answer.fit.effect.name if answer.plan.measure else "effect"
         saw = f"The {tested} does not visibly differ with any covariate. Only a large difference would have shown."
         yield Finding(Level.CLEAR, TITLE, saw, details=details)

@@ -121,8 +121,8 @@ def _counts(term: SeparatedTerm, answer: Answer) -> str:
             "it."
         )
     cells = sorted(term.cells, key=lambda cell: (not cell.is_one_sided, cell.rows))
-    # Of a few groups, all are shown for comparison. Of many, an ordinary one would pass for part of the fault.
-    if len(cells) > MOST_CELLS:
+    # Of two groups, both are shown for comparison. Of more, an ordinary one would pass for part of the fault.
+    if len(cells) > 2:
         cells = [cell for cell in cells if cell.is_one_sided] or cells
     counts = [
         f"{words.count(c.events, 'event')} in {words.count(c.rows, noun_of(answer.plan))} where {c.name}"

@@ -16,7 +16,7 @@ from modelreview import words
 from modelreview.advice import WEAK, Answer, Finding, Level
 from modelreview.advice.visits import as_baseline, at_each_visit
 from modelreview.checks.visits import ByVisit
-from modelreview.model.variations import WithoutRows
+from modelreview.model.variations import Replanned, WithoutRows
 from modelreview.structure import Structure
 from modelreview.structure.visits import Visits
 
@@ -27,7 +27,9 @@ TITLE = "The first visit"
 def advise(structure: Structure, by_visit: ByVisit | None, answer: Answer) -> Iterator[Finding]:
     if not (visits := structure.visits):
         return
-    first = _first_visit(visits, visits.first_row, answer) if visits.first_row else None
+    # With an effect for each visit, a baseline dilutes no other. It is a fault only once it is known to be one.
+    is_open = visits.column not in answer.plan.modifiers or answer.plan.first_visit_is_baseline
+    first = _first_visit(visits, visits.first_row, answer) if visits.first_row and is_open else None
     yield from filter(None, [first])
     # A baseline has no effect, which would pass for a change. With visit in the model, another rule tests it.
     is_apt = not (first and first.level.is_raised) and visits.column not in answer.fit.design.variables
@@ -41,7 +43,12 @@ def _first_visit(visits: Visits, row: int, answer: Answer) -> Finding:
         return Finding(Level.CLEAR, TITLE, "You said that treatment had begun by the first visit.")
     first = answer.cohort.table.frame.at[row, visits.column]
     rows = design.rows[(design.cells(visits.column) == first).to_numpy(bool, na_value=False)].tolist()
-    refit = answer.analysis.without_rows(rows, "the first visit")
+    refit, remedy = answer.analysis.without_rows(rows, "the first visit"), as_baseline(answer.cohort, visits)
+    how = "Without the first visit"
+    if stated and remedy.makes:  # the remedy also adjusts for it, which can move the answer much further
+        mended = Replanned(remedy.fields | {"decisions": (*answer.plan.settled().decisions, remedy.makes)})
+        if not (adjusted := answer.analysis.under(mended, label="Using the first visit as the baseline")).failure:
+            refit, how = adjusted, "With the first visit as the baseline"
     if not stated and (refit.failure or not answer.shifts(refit)):
         level = Level.UNCHECKED if refit.failure else Level.CLEAR
         saw = f"{label} seems to number the visits."
@@ -60,11 +67,11 @@ def _first_visit(visits: Visits, row: int, answer: Answer) -> Finding:
         if_so
         if stated
         else f"Was that visit before treatment began? If not, say so in the study step. If so, {words.lower(if_so)}",
-        f"Without the first visit, {answer.reported(refit)}.",
+        f"{how}, {answer.reported(refit)}.",
         limitation="Baseline values were counted among the outcomes, which dilutes the effect of treatment.",
         variables=(visits.column,),
         refits=(refit,),
-        remedies=(as_baseline(answer.cohort, visits),),
+        remedies=(remedy,),
         chart="visits:means",
         doubted=None if stated else refit,
         resolved=WithoutRows(frozenset(rows)) if stated else None,

@@ -18,6 +18,7 @@ def as_baseline(cohort: Cohort, visits: Visits) -> Remedy:
     decision = BaselineVisit(patient=patient, visit=visits.column, value=value, measurement=plan.outcome, name=name)
     fields = _adjusting(cohort, name)
     if visits.count == 2:
+        fields = plan.dropping([visits.column]) | fields
         fields["covariates"] = tuple(each for each in fields["covariates"] if each != visits.column)
         fields |= {"repeated": False, "row_is": "patient"}
         fields |= {"cluster": None, "correlation": "independent"} if plan.cluster == patient else {}
@@ -42,6 +43,15 @@ def own_baseline(cohort: Cohort) -> Remedy | None:
     name, said = _baseline_name(cohort), f"for baseline {cohort.table.column(plan.outcome).phrase}"
     decision = other.but(measurement=plan.outcome, name=name, reason="", after_results=False)
     return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, name), makes=decision)
+
+
+def unused_baseline(cohort: Cohort) -> Remedy | None:
+    """Where this outcome's baseline has its column, and that is not in the model."""
+    own = cohort.plan.baselines.get(cohort.plan.outcome)
+    if not own or own.name in cohort.plan.predictors:
+        return None
+    said = f"for baseline {cohort.table.column(own.measurement).phrase}"
+    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, own.name))
 
 
 def _baseline_name(cohort: Cohort) -> str:

@@ -79,6 +79,15 @@ class RowInfluence:
         return self._all.of_refit(self._place, self.without)
 
     @property
+    def move(self) -> float:
+        """The largest by the refit, in the planned standard errors. Rounding keeps rows that are alike in order."""
+        pairs = zip(self._all.answers, self.without.estimates, strict=False)
+        moves = (
+            abs(old.estimate - new.estimate) / old.se if new.exists else np.inf for old, new in pairs if old.se > 0
+        )
+        return round(max(moves, default=0), 6)
+
+    @property
     def may_be_decisive(self) -> bool:
         is_slight = self.one_step_dfbetas < SLIGHT_DFBETAS and self.leverage < SLIGHT_LEVERAGE
         return bool(self._all.analysis.fit.contrasts) and not is_slight
@@ -111,6 +120,13 @@ class Influence:
     @property
     def dfbeta(self) -> Floats:
         return self._all.dfbeta
+
+    @cached_property
+    def strongest(self) -> RowInfluence:
+        """The row that moves the answer most. One step can misrank those that are refitted anyway."""
+        shown = {row.row: row for row in self.rows}
+        first, *others = (shown[row] for row in self.by_dfbetas or self.by_cook)
+        return max([first, *(row for row in others if row.may_be_decisive)], key=lambda row: row.move)
 
     @cached_property
     def cluster(self) -> GroupInfluence | None:

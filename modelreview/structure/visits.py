@@ -38,10 +38,9 @@ def find_visits(file: StudyFile) -> Visits | None:
     if not schedules:
         return None
     name = next((name for name in schedules if name in plan.predictors), schedules[0])
-    # Visits that the user has chosen among, or has given an effect each, were thought about.
-    by_arm = [name for pair in plan.interactions if set(pair) & set(plan.exposures) for name in pair]
+    # Visits that the user has chosen among were thought about.
     after_baseline = [d.visit for d in plan.decisions if isinstance(d, VisitsToRows) and d.baseline and d.is_applied]
-    settled = {*plan.lineage(*plan.selectors, *by_arm), *after_baseline}
+    settled = {*plan.lineage(*plan.selectors), *after_baseline}
     is_open = plan.is_trial and settled.isdisjoint(schedules)
     return Visits(name, file.patient, file.groups(name).labelled, _first_row(file, name, ids) if is_open else None)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import rule_cases
 from clustered_studies import (
     LUNGS,
     MIXED,
@@ -285,3 +286,14 @@ def test_an_effect_that_turns_round_within_clusters_is_never_green():
         done = review(data, plan)
         card = next(finding for finding in done.findings if finding.rule == "within_clusters")
         assert card.level.is_alarm or card.doubted or card.part_of, seed
+
+
+def test_the_card_on_a_baseline_shows_what_its_remedy_will_give():
+    data, plan = rule_cases.visits()
+    card = next(finding for finding in review(data, plan).findings if finding.rule == "visits")
+    mended = card.remedies[0].applied(plan, "Advised")
+    (estimate,) = review(data, mended).answer.estimates
+    assert card.refits[0].estimates[0].estimate == pytest.approx(estimate.estimate, rel=1e-4)
+    half = review(data, mended.undoing(mended.decisions[-1]))
+    (note,) = (finding for finding in half.findings if finding.rule == "own_baseline")
+    assert note.refits[0].estimates[0].estimate == pytest.approx(estimate.estimate, rel=0.02)

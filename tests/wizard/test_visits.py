@@ -124,3 +124,9 @@ def test_a_baseline_that_left_the_model_is_not_said_to_be_adjusted_for():
     sentences = text(paper_blocks(work.analysis.review)).split(". ")
     assert [said for said in sentences if "baseline visit" in said]
     assert not [said for said in sentences if "baseline visit" in said and "adjusted" in said]
+
+
+def test_an_effect_for_each_visit_leaves_the_baseline_to_be_asked_about():
+    screen = described(pressure_trial()).choose("Which answer", "The effect for each")
+    plan = screen.choose("Was the first visit", "Yes").work.plan
+    assert "baseline sbp" in plan.covariates and len(screen.work.analysis.review.fit.answers) == 3

@@ -61,7 +61,7 @@ def _model_figure(view: View, influence: Influence) -> Figure:
 
 def _answer_figure(view: View, influence: Influence) -> Figure:
     answer = view.answer
-    top = next(row for row in influence.rows if row.row == influence.by_dfbetas[0])
+    top = influence.strongest
     which = _most_moved(view, top)
     reading = (
         "The dashed line is your answer, and a point's height is the answer without that row. Moves inside the "

@@ -50,6 +50,10 @@ def estimates(review: Review) -> Grid | None:
         notes.append("The p-values are for the adjusted estimates.")
     if any(row[-1] and not any(row[1:-1]) for row in rows):
         notes.append("The p-value beside a variable's name tests all of its groups together.")
+    for curved in (variable for variable in variables if variable.transform in ("spline", "quadratic")):
+        p = math.nan if withheld else overall_p(review, curved.name)
+        whole = f" ({words.p_value(p)} for the whole curve)" if math.isfinite(p) else ""
+        notes.append(f"For {curved.phrase}, the estimate compares just two points on a curve{whole}.")
     notes.append(unrecorded_note(review, variables))
     if any(WITHHELD in row for row in rows):
         notes.append(WITHHELD_NOTE)
