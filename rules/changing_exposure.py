@@ -49,7 +49,7 @@ def _landmark(changing: ChangingExposure, wait: float, which: str, answer: Answe
         AtLandmark(changing.exposure, landmark), label=f"Using {label} as it stood at {when} (a landmark)"
     )
     saw = f"{label} changes during follow-up in {words.count(changing.changed, 'patient')}, and the model follows that."
-    paper = compared(answer, refit, f"In a landmark analysis at {when}, the {which} time to a change in {label}")
+    paper = compared(answer, refit, f"In a landmark analysis at {when}, about the {which} time to a change in {label}")
     if not paper:
         return Finding(Level.UNCHECKED, TITLE, saw, answer.says(refit), refits=(refit,))
     if not answer.shifts(refit):

@@ -43,10 +43,10 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
     allowed_for = fit.uses_sandwich or fit.errors == "quasi"
     refits = tuple(filter(None, [None if allowed_for else main, dispersion.overdispersed]))
     saw = f"The counts vary {words.number(dispersion.ratio)} times as much as the model assumes."
+    root = f" Its root, {words.number(dispersion.error_factor)}, is the factor on the standard errors."
     details = (
         f"Pearson chi-square over its degrees of freedom: {words.number(dispersion.ratio)} "
-        f"({words.p_value(dispersion.p)}). "
-        f"Its root, {words.number(dispersion.error_factor)}, is the factor on the standard errors.",
+        f"({words.p_value(dispersion.p)})." + ("" if fit.uses_sandwich else root),
     )
     doubted = None if allowed_for else next(filter(None, map(answer.in_doubt, refits)), None)
     if dispersion.is_yes_no and answer.plan.time and not allowed_for:

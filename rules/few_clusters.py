@@ -44,12 +44,31 @@ def advise(size: SampleSize, answer: Answer) -> Iterator[Finding]:
     if arm and in_a_group < min(ENOUGH_IN_A_GROUP, size.clusters):
         saw += f" Rows where {answer.label(arm.variable)} is {arm.level} lie in only {in_a_group} of them."
     elif size.clusters >= ENOUGH:
-        yield Finding(Level.CLEAR, TITLE, saw)
+        yield _many(size, name, saw, answer)
         return
     if size.allows_for_few_clusters:
         yield _allowed_for(size, in_a_group, saw, answer)
     else:
         yield _uncorrected(size, name, in_a_group, saw, answer)
+
+
+def _many(size: SampleSize, name: str, saw: str, answer: Answer) -> Finding:
+    """GEE's sandwich also falls short where a few of many clusters hold most of the information."""
+    is_tried = answer.fit.estimator.is_correlated and not size.allows_for_few_clusters
+    if not (is_tried and (doubted := answer.in_doubt(answer.analysis.with_robust_errors()))):
+        return Finding(Level.CLEAR, TITLE, saw)
+    return Finding(
+        Level.NOTE,
+        "The interval rests on a few of the clusters",
+        f"{saw} A few weigh so much that the usual robust interval may be too narrow.",
+        answer.says(doubted),
+        "Use the jackknife's interval, or report it beside the planned one.",
+        compared(answer, doubted, "With a jackknife correction").strip(),
+        variables=(name,),
+        refits=(doubted,),
+        remedies=_remedies(name, answer),
+        doubted=doubted,
+    )
 
 
 def _allowed_for(size: SampleSize, in_a_group: int, saw: str, answer: Answer) -> Finding:

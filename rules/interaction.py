@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from modelreview import words
-from modelreview.advice import WEAK, Answer, Finding, Level, Remedy
+from modelreview.advice import STRONG, WEAK, Answer, Finding, Level, Remedy
 from modelreview.checks.interaction import Interaction, Modifier
 from modelreview.errors import CannotCheck
 from modelreview.model.contrasts import Contrast, Estimate
@@ -30,6 +30,7 @@ LARGE_GAP = 1.0  # between the groups' effects, relative to the overall effect
 MOST_RETESTED = 3  # of the pairs with the smallest p-values
 MOST_QUOTED = 4  # groups; of more, only the two that differ most clearly
 ENOUGH_TO_SEE = 40  # rows or events; with fewer, seeing no difference says nothing
+OTHER_SHAPE = "Not between these two points. It is the shape of the curve that may differ."
 
 
 def _strongest(interaction: Interaction) -> Modifier:
@@ -79,6 +80,12 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         for contrast, estimate in quoted
     )
     by_group = f"{', '.join(lower)}, and {highest}"
+    if variable.is_continuous:
+        by_group += f" (from a trend fitted across {covariate}, and not from subgroups)"
+    elif len(alike) > len(quoted):
+        by_group += f" (the two of {words.spelt(len(alike))} groups that differ most clearly)"
+    # The test is of a whole curve, of which the estimates compare two points.
+    is_of_shape = answer.plan.transforms.get(strongest.exposure) in ("spline", "quadratic") and not large
     pair = (strongest.exposure, strongest.covariate)
     corrected = f", corrected for {words.spelt(tests)} tests" if (tests := len(interaction.modifiers)) > 1 else ""
     test = "robust score test" if strongest.is_robust else "score test"
@@ -88,13 +95,15 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     is_planned = is_subgroup and strongest.covariate in answer.plan.planned_subgroups
     lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"
     # A group's interval could give away a count that is to be withheld.
-    each = "" if answer.plan.suppress_below else f": {answer.subject(which)} was {by_group}"
+    each = "" if answer.plan.suppress_below or is_of_shape else f": {answer.subject(which)} was {by_group}"
     paper = f"{lead}, the association differed by {covariate} {tested}{each}. This needs confirmation."
     card = Finding(
         level,
         f"The effect of {exposure} may differ with {covariate}",
         f"{words.capital(answer.subject(which))} is {by_group}.",
-        _changes(level, large, strongest.corrected_p, which, quoted[0][1], quoted[-1][1], answer),
+        OTHER_SHAPE
+        if is_of_shape
+        else _changes(level, large, strongest.corrected_p, which, quoted[0][1], quoted[-1][1], answer),
         "You planned this comparison, so report each group's estimate beside the overall one."
         if is_planned
         else "Unless you planned this comparison, report it as a hypothesis to be tested in other patients.",
@@ -136,6 +145,8 @@ def _changes(level: Level, large: bool, p: float, which: int, low: Estimate, hig
         return f"Yes. Your {figure} does not describe every group."
     if not low.estimate <= overall.estimate <= high.estimate:
         return f"It could. Your {figure} lies outside these, so do not quote it for any one group."
+    if large and p < STRONG:
+        return f"It could. The evidence is strong, and if the difference is real, your {figure} hides it."
     if large:
         return f"It could, but that may be chance. If the difference is real, your {figure} hides it."
     if p < VERY_STRONG:

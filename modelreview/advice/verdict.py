@@ -83,7 +83,7 @@ def _stress_tests_in_doubt(answer: Answer, findings: tuple[Finding, ...]) -> Ite
     """A refit's own label may name a row, and the paper prints the verdict."""
     doubted = {f.doubted.variations: (f, f.doubted) for f in findings if f.doubted and not (f.declared or f.part_of)}
     for finding, refit in doubted.values():
-        text = f"{finding.title}. Allowing for that, {answer.reported(refit)}."
+        text = f"{finding.title}. In its stress test, {answer.reported(refit)}."
         settled_by = "Report both, or take the remedy on its card." if finding.remedies else "Report both."
         yield Doubt("stress_test", text, settled_by, finding=finding.id)
     for finding in findings:

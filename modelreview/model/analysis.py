@@ -192,7 +192,9 @@ class Analysis:
         return self.under(WithoutRows(frozenset(rows)), label=label, public_label=public)
 
     def with_robust_errors(self) -> Refit:
-        return self.under(WithErrors("robust"), label="Using robust errors")
+        """Those of GEE are robust already, and then become the jackknife's."""
+        kind = "jackknife" if self.fit.estimator.is_correlated and self.fit.uses_sandwich else "robust"
+        return self.under(WithErrors("robust"), label=f"Using {kind} errors")
 
 
 def _needs_own_tables(variation: Variation, before: Design, after: Design) -> bool:

@@ -13,6 +13,7 @@ from modelreview.decisions.base import REASONS_TO_CHANGE, REASONS_TO_WITHDRAW
 from modelreview.errors import ReviewError
 from modelreview.provenance import undo
 from modelreview.ui import text, widgets
+from modelreview.ui.draft import Draft
 from modelreview.ui.forms import clock
 from modelreview.ui.work import Work
 
@@ -58,14 +59,32 @@ def decisions(work: Work, title: str = "Your decisions", kind: type = Decision) 
     for entry in (entry for entry in work.record if isinstance(entry.decision, kind)):
         copies[key := widgets.key_of(entry.decision)] += 1
         made.append((replace(entry, decision=alike[key][copies[key] - 1]), f"{key}-{copies[key]}"))
-    if made:
+    settled = _settled(work) if kind is Decision else []
+    if made or settled:
         text.heading(title, 2 if kind is Decision else 4)
     earlier, latest = made[:-DECISIONS_IN_VIEW], made[-DECISIONS_IN_VIEW:]
     if earlier:
         widgets.folded(f"{len(earlier):,} earlier", "earlier", lambda: _list(work, earlier))
     _list(work, latest)
+    for said, fields in settled:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.say(f"You checked that {said}.")
+            widgets.action("Undo", partial(work.answer, **fields), f"unsettle_{widgets.key_of(said)}")
     if work.plan and kind is Decision and (undone := len(work.plan.withdrawn)):
         text.say(f"The paper also lists {words.count(undone, 'change')} that you tried and undid.")
+
+
+def _settled(work: Work) -> list[tuple[str, Draft]]:
+    """Each query that “I have checked” closed, with the answer that opens it again."""
+    draft, columns = work.draft, work.edited.columns
+    facts = {"not_times": "is not the time or population that we took it for", "not_competing": "rules out no event"}
+    found: list[tuple[str, Draft]] = [
+        (f"{columns[name].phrase} {fact}", {field: tuple(other for other in draft[field] if other != name)})
+        for field, fact in facts.items()
+        for name in draft[field]
+        if name in columns
+    ]
+    return found if draft["event_confirmed"] is None else [*found, ("the event is right", {"event_confirmed": None})]
 
 
 def _list(work: Work, made: list[tuple[RecordEntry, str]]) -> None:

@@ -104,3 +104,15 @@ def test_patients_with_many_events_make_no_drift():
         done = review(data.assign(joined=pd.Timestamp("1989-01-01") + days), plan.but(row_is="interval"))
         drifts += any("drifts with" in finding.title for finding in done.findings)
     assert drifts <= 6
+
+
+def test_gee_is_in_doubt_where_a_few_of_many_clusters_carry_the_interval():
+    def is_doubted(heaviest):
+        rng, patient = np.random.default_rng(1), np.arange(60).repeat(4)
+        size = np.r_[heaviest, heaviest, heaviest, np.ones(57)] * rng.gamma(8, 1 / 8, 60)
+        data = pd.DataFrame({"id": patient, "arm": patient % 2, "weeks": size[patient].round(0).clip(1)})
+        data["y"] = rng.poisson(4 * data["weeks"] * rng.gamma(4, 1 / 4, 60)[patient])
+        plan = Plan(outcome="y", family="poisson", time="weeks", exposures=["arm"], cluster="id")
+        return bool(found(review(data, plan.but(correlation="exchangeable")), "few_clusters").doubted)
+
+    assert is_doubted(100) and not is_doubted(1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from layouts import wide
+from rule_cases import person_time
 from shared_studies import frame
 from timed_studies import INFECTIONS, INTERVALS
 from wizard.screen import Screen
@@ -34,6 +35,14 @@ def test_a_card_is_settled_with_no_reason_and_no_change_on_record():
     assert "may mean that the event did not" in screen.text
     screen.click("I have checked")
     assert "may mean that" not in screen.text and not (screen.work.unrecorded or screen.work.decisions)
+    assert "You checked that the event is right" in screen.text
+    assert "may mean that the event did not" in screen.click("Undo").text and not screen.work.unrecorded
+
+
+def test_a_column_that_was_said_to_be_no_time_can_be_queried_again():
+    screen = opened(*person_time(), steps.ADVICE).click("I have checked")
+    assert "may be the time at risk" not in screen.text
+    assert "may be the time at risk" in screen.click("Undo").text and not screen.work.unrecorded
 
 
 def test_matched_sets_have_their_button_in_step_3():

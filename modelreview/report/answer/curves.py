@@ -35,7 +35,7 @@ def _figure(review: Review, contrasts: list[Contrast], place: int, public: bool)
     reading = (
         f"The curve compares each value of {variable.phrase} with {variable.roughly(first.low)}, its lower quartile, "
         "and the band is the 95% confidence interval. The dashed line is no difference. The ticks along the bottom "
-        "mark each twentieth of the patients: trust the curve least where they are far apart."
+        f"each stand for about as many {answer.plan.row_noun}s: trust the curve least where they are far apart."
     )
     estimates = dict(zip(review.fit.contrasts, answer.estimates, strict=True))
     results = words.listing(

@@ -99,7 +99,7 @@ def _contrasts(view: View, by_visit: ByVisit) -> list[int]:
 def _test(by_visit: ByVisit) -> str:
     if math.isnan(by_visit.interaction_p):
         return "The interaction could not be tested."
-    return f"The test of interaction gives {words.p_value(by_visit.interaction_p)}."
+    return f"Wald's test of interaction gives {words.p_value(by_visit.interaction_p)}."
 
 
 def _effects_figure(view: View, by_visit: ByVisit) -> Iterator[Figure]:
