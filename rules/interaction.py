@@ -72,18 +72,9 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     overall = answer.estimates[which]
     large = high[1].estimate - low[1].estimate >= (answer.important or LARGE_GAP * abs(overall.estimate))
     level = Level.CHECK if large and strongest.corrected_p < VERY_STRONG else Level.NOTE
-    variable, alike = answer.fit.design.variables[strongest.covariate], parts[which]
+    alike = parts[which]
     quoted = sorted(alike, key=lambda group: group[1].estimate) if len(alike) <= MOST_QUOTED else [low, high]
-    *lower, highest = (
-        f"{answer.full(estimate)} where {variable.phrase} is "
-        + answer.naming.in_sentence(variable.name, variable.roughly(dict(contrast.within)[variable.name]))
-        for contrast, estimate in quoted
-    )
-    by_group = f"{', '.join(lower)}, and {highest}"
-    if variable.is_continuous:
-        by_group += f" (from a trend fitted across {covariate}, and not from subgroups)"
-    elif len(alike) > len(quoted):
-        by_group += f" (the two of {words.spelt(len(alike))} groups that differ most clearly)"
+    by_group = _by_group(quoted, len(alike), strongest.covariate, answer)
     # The test is of a whole curve, of which the estimates compare two points.
     is_of_shape = answer.plan.transforms.get(strongest.exposure) in ("spline", "quadratic") and not large
     pair = (strongest.exposure, strongest.covariate)
@@ -123,6 +114,21 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         p=strongest.corrected_p,
     )
     yield replace(card, if_blamed=replace(card, resolved=WithInteraction(pair))) if level.is_alarm else card
+
+
+def _by_group(quoted: list[tuple[Contrast, Estimate]], groups: int, covariate: str, answer: Answer) -> str:
+    variable = answer.fit.design.variables[covariate]
+    *lower, highest = (
+        f"{answer.full(estimate)} where {variable.phrase} is "
+        + answer.naming.in_sentence(covariate, variable.roughly(dict(contrast.within)[covariate]))
+        for contrast, estimate in quoted
+    )
+    text = f"{', '.join(lower)}, and {highest}"
+    if variable.is_continuous:
+        return f"{text} (from a trend fitted across {variable.phrase}, and not from subgroups)"
+    if groups > len(quoted):
+        return f"{text} (the two of {words.spelt(groups)} groups that differ most clearly)"
+    return text
 
 
 def _apart_from(covariate: str, contrast: Contrast) -> tuple[object, ...]:

@@ -47,12 +47,12 @@ def _box(answer: Answer, contrast: Contrast, estimate: Estimate) -> Callout:
 
 def _meaning(answer: Answer) -> str:
     plan = answer.plan
-    others = answer.labels(
-        [*(name for name in answer.fit.design.variables if name not in plan.exposures), *plan.strata]
-    )
+    compared = {*plan.exposures, *plan.modifiers}  # the unadjusted estimates are by a modifier too
+    others = answer.labels([*(name for name in answer.fit.design.variables if name not in compared), *plan.strata])
     names = ", and for ".join(filter(None, [others, "the other exposures" if len(plan.exposures) > 1 else ""]))
     meaning = RECURRING if answer.fit.design.has_recurrences else answer.effect.meaning
-    return sentences(meaning, f"This is adjusted for {names}." if names else "Nothing is adjusted for.")
+    nothing = "Nothing else is adjusted for." if plan.modifiers else "Nothing is adjusted for."
+    return sentences(meaning, f"This is adjusted for {names}." if names else nothing)
 
 
 def _statement(answer: Answer, contrast: Contrast, estimate: Estimate, *, with_interval: bool = False) -> str:
