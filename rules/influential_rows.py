@@ -243,6 +243,7 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     reply = ORDINARY_MOVE if moves else "No."
     if doubted:
         reply = "Yes. One row can move the estimate by about its standard error, or more."
+    result = "an estimate was no longer finite" if vanishes else answer.reported(strongest.without)
     if vanishes:
         reply = "It could. The data are so sparse that without this row there is no finite estimate."
     return Finding(
@@ -251,7 +252,7 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
         f"No row is both surprising and decisive. The one with most pull is {answer.row(strongest.row)}.",
         f"{reply} {answer.change(strongest.without)}",
         "Keep this row, and report the result both ways." if doubted else "Keep this row." if moves else "",
-        f"Without the most influential {answer.plan.row_noun}, {answer.reported(strongest.without)}.",
+        f"Without the most influential {answer.plan.row_noun}, {result}.",
         details=(_figures(strongest), _counts(influence)),
         rows=(strongest.row,) if moves else (),
         refits=standard,

@@ -65,6 +65,8 @@ class Memory:
         found, outcome = {name: said[name] for name in (*OF_THE_OUTCOME, "matched")}, draft["outcome"]
         for name in ("transforms", "order"):  # its log scale, or the order of its categories
             found[name] = draft[name] | {column: own for column, own in said[name].items() if column == outcome}
+        freed = set(said["strata"]) - set(said["categorical"])  # as covariates, they were made categories
+        found["categorical"] = tuple(name for name in draft["categorical"] if name not in freed)
         if said["covariates"] == draft["covariates"] and not draft["measured_later"]:
             found["measured_later"] = said["measured_later"]
         return found

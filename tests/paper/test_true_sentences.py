@@ -369,3 +369,10 @@ def test_a_period_with_no_events_is_named_by_its_counts():
     card = found(review(data, plan.but(periods=[100])), "separation")
     assert re.search(r"0 events in \d+ rows where celltype is adeno, after time 100", card.saw)
     assert "for 1 comparison of celltype within a period could not" in card.paper
+
+
+def test_a_declaration_that_outlives_its_warning_says_so():
+    done, gone = example("altered"), "That warning does not arise"
+    plan = done.declaring(next(card for card in done.cards if card.level.is_alarm), "It is real")
+    mended = frame("altered").replace({"bwt": {32250: 3225}})
+    assert gone not in paper(frame("altered"), plan) and gone in paper(mended, plan)

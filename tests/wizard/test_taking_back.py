@@ -57,3 +57,10 @@ def test_a_second_role_for_a_column_is_refused_where_it_is_given():
 def test_a_survival_model_without_a_time_says_so():
     screen = opened(frame("birthwt"), RISK).unfold("Another model").set("selectbox", "Kind of model", "Cox regression")
     assert "follow-up" in screen.text
+
+
+def test_strata_come_back_as_they_were_after_other_answers():
+    plan = Plan(outcome="status", event=1, time="time", exposures=["trt"], covariates=["age"], strata=["celltype"])
+    screen = opened(frame("veteran"), plan, MODEL).go_to(QUESTION).set("selectbox", "Outcome", "prior")
+    screen.choose("You chose time", "No").set("selectbox", "Follow-up time", "diagtime")
+    assert not screen.set("selectbox", "Outcome", "status").work.unrecorded

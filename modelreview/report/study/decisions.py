@@ -30,12 +30,15 @@ def decisions_grid(review: Review) -> Grid | None:
     """For a journal. The review must be the anonymous one."""
     cohort = review.cohort
     titles = {signature(finding, cohort): finding.title for finding in review.findings if finding.declared}
-    made = [
-        entry.decision.describe_as(titles[entry.decision.alarm], cohort.wording)
-        if isinstance(entry.decision, Declaration) and entry.decision.alarm in titles
-        else entry.text(public=True)
-        for entry in _by_the_author(cohort)
-    ]
+
+    def described(entry: RecordEntry) -> str:
+        if not isinstance(entry.decision, Declaration):
+            return entry.text(public=True)
+        if entry.decision.alarm in titles:
+            return entry.decision.describe_as(titles[entry.decision.alarm], cohort.wording)
+        return f"{entry.text(public=True)} That warning does not arise in the analysis reported here."
+
+    made = map(described, _by_the_author(cohort))
     on_rows = {entry.text(public=True) for entry in (*cohort.record, *cohort.undone) if entry.decision.concerns_rows}
     texts = Counter([*made, *undone(cohort, public=True)])
     rows = tuple(
