@@ -1,5 +1,6 @@
 """The changes to a plan that give a study's visits their proper part. The wizard and the cards both make them."""
 
+from dataclasses import replace
 from typing import Any
 
 from modelreview.advice.finding import Remedy
@@ -40,9 +41,8 @@ def own_baseline(cohort: Cohort) -> Remedy | None:
     recorded = any(frame[plan.outcome][step.lost].notna().any() for step in cohort.flow if step.kind == "baseline")
     if not recorded or frame[plan.outcome].groupby(frame[other.patient], observed=True).nunique().max() < 2:
         return None
-    name, said = _baseline_name(cohort), f"for baseline {cohort.table.column(plan.outcome).phrase}"
-    decision = other.but(measurement=plan.outcome, name=name, reason="", after_results=False)
-    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, name), makes=decision)
+    decision = other.but(measurement=plan.outcome, name=_baseline_name(cohort), reason="", after_results=False)
+    return replace(_adjusted_for(cohort, decision), makes=decision)
 
 
 def unused_baseline(cohort: Cohort) -> Remedy | None:
@@ -50,8 +50,12 @@ def unused_baseline(cohort: Cohort) -> Remedy | None:
     own = cohort.plan.baselines.get(cohort.plan.outcome)
     if not own or own.name in cohort.plan.predictors:
         return None
-    said = f"for baseline {cohort.table.column(own.measurement).phrase}"
-    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, own.name))
+    return _adjusted_for(cohort, own)
+
+
+def _adjusted_for(cohort: Cohort, baseline: BaselineVisit) -> Remedy:
+    said = f"for baseline {cohort.table.column(baseline.measurement).phrase}"
+    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, baseline.name))
 
 
 def _baseline_name(cohort: Cohort) -> str:

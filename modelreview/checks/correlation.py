@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from modelreview.arrays import Floats, Ints
@@ -15,9 +14,7 @@ from modelreview.model.design import Design
 from modelreview.model.exchangeable import CorrelatedFit
 from modelreview.model.fit import Fit, Model, Test
 from modelreview.model.score_tests import UNTESTABLE, Block, added_tests
-from modelreview.model.terms import Term, number
 from modelreview.model.variations import Variation
-from modelreview.tables import Column
 
 KEY = "correlation"
 SOME_OF_EACH = 0.01  # of a column's variance lies within clusters, and as much between them
@@ -41,8 +38,7 @@ class WithinClusters(Variation):
         means = {
             f"{self.exposure}\nmean {place}": each for place, each in enumerate(_means(model.design, self.exposure))
         }
-        terms = (Term((number(Column(name, "number", name), pd.Series(each), None),)) for name, each in means.items())
-        return replace(model, design=model.design.adding(*terms, values=means))
+        return replace(model, design=model.design.adding_numbers(means))
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from modelreview.arrays import Floats
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.fit import Fit, Model, Test
 from modelreview.model.outcome import Count
 from modelreview.model.score_tests import added_tests
-from modelreview.model.terms import Term, number
 from modelreview.model.variations import Variation
-from modelreview.tables import Column
 
 KEY = "denominator"
 LOG_TIME = "log\ndenominator"  # no column can have this name
@@ -25,9 +22,7 @@ class AnyPower(Variation):
     adds_terms = True
 
     def apply(self, model: Model) -> Model:
-        logs = _logs(model)
-        term = Term((number(Column(LOG_TIME, "number", LOG_TIME), pd.Series(logs), None),))
-        return replace(model, design=model.design.adding(term, values={LOG_TIME: logs}))
+        return replace(model, design=model.design.adding_numbers({LOG_TIME: _logs(model)}))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+from modelreview import words
 from modelreview.errors import ReviewError
 from modelreview.plan import RECORD, Plan
 from modelreview.reading import Reading
@@ -92,7 +93,7 @@ def as_typed(fields: Mapping[str, Any]) -> str:
 
 def _cell(value: Any, between: str) -> str:
     parts = value if isinstance(value, tuple | list) else (value,)
-    return between.join(f"{each:.15g}" if isinstance(each, float) else str(each) for each in parts)
+    return between.join(words.code(each) if isinstance(each, float) else str(each) for each in parts)
 
 
 def _how_typed(name: str, annotation: Any) -> dict[str, Any]:

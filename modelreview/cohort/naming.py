@@ -111,22 +111,22 @@ class Naming:
 
     def group(self, name: str, level: Value) -> str:
         """To follow "in": women, the placebo group, patients with diabetes, patients with trt = 2."""
-        column = self.table.column(name)
-        shown = self.in_sentence(name, column.level_name(level))
         if own := self._stated(self.plan.group_names, name, level):
             return own
-        is_arm, who = self.plan.is_trial and name in self.plan.exposures, self._those_with(name)
+        column = self.table.column(name)
+        shown = self.in_sentence(name, column.level_name(level))
+        is_arm = self.plan.is_trial and name in self.plan.exposures
         if self._is_yes_or_no(name):
             has = shown.casefold() in AFFIRMATIVE
             if is_arm:
                 return f"the {column.phrase} group" if has else "the control group"
-            return f"{who} {'with' if has else 'without'} {column.phrase}"
+            return f"{self._those_with(name)} {'with' if has else 'without'} {column.phrase}"
         if shown.casefold() in ("male", "female"):
             return f"{shown.casefold()} {self.people}"
         if shown.casefold() in ABSENT:
-            return f"{who} with no {column.phrase}"
+            return f"{self._those_with(name)} with no {column.phrase}"
         if self.is_code(name, level):
-            return f"{who} with {column.phrase} = {column.show(level)}"
+            return f"{self._those_with(name)} with {column.phrase} = {column.show(level)}"
         return f"the {shown} group"
 
     def _those_with(self, name: str) -> str:

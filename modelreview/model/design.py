@@ -21,6 +21,7 @@ from modelreview.model.frame import Frame, group_numbers
 from modelreview.model.survey import read_survey, sampling_weights
 from modelreview.model.terms import PERIOD_END, Term, Variable, category, number
 from modelreview.plan import Adjustment
+from modelreview.tables import Column
 
 if TYPE_CHECKING:
     from modelreview.model.propensity import Propensity
@@ -138,6 +139,11 @@ class Design(Frame):
 
     def adding(self, *terms: Term, values: Mapping[str, Floats] | None = None) -> "Design":
         return replace(self, terms=self.terms + terms, values=ChainMap(dict(values or {}), self.values))  # type: ignore[arg-type]
+
+    def adding_numbers(self, values: Mapping[str, Floats]) -> "Design":
+        """With a straight line in each of these, which are no columns of the table."""
+        variables = (number(Column(name, "number", name), pd.Series(each), None) for name, each in values.items())
+        return self.adding(*(Term((variable,)) for variable in variables), values=values)
 
 
 def build_design(cohort: Cohort, estimator: Estimator, coded_as: Mapping[str, Variable] | None = None) -> Design:

@@ -11,9 +11,9 @@ from modelreview.structure import Structure
 def rows_are_patients(review: Review) -> bool:
     """Only if the user said so, or said how many each row holds, and nothing open or declared disputes it."""
     plan, structure = review.cohort.plan, review.evidence.get(Structure)
-    is_said = plan.group_size or (plan.repeated is False and plan.row_is != "group")
     if plan.has_totals_within_patients:
         return False
+    is_said = plan.group_size or (plan.repeated is False and plan.row_is != "group")
     is_disputed = any(f.is_fault and f.disputes for f in review.findings) or (
         structure and structure.says_what_a_row_is
     )
