@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from modelreview.decisions import AnyDecision, BaselineVisit, Change, Decision, NewColumn, derive
+from modelreview.decisions import AnyDecision, Change, Decision, NewColumn, derive
+from modelreview.decisions.baseline import baselines_after
 from modelreview.errors import ReviewError
 from modelreview.frozen import Frozen, Value
 from modelreview.reading import Reading
@@ -424,21 +425,20 @@ class Plan(Frozen):
         return {name: value for name, value in fields.items() if value != getattr(self, name)}
 
     @property
-    def baselines(self) -> dict[str, BaselineVisit]:
-        """For each measurement that has one."""
-        return {d.measurement: d for d in self.decisions if isinstance(d, BaselineVisit) and d.is_applied}
+    def baselines(self) -> dict[str, str]:
+        return baselines_after(self.decisions)
 
     def baselines_of(self, outcome: str | None) -> list[str]:
         """The columns that hold the starting value of this outcome, or of what it is worked out from."""
         parts = self.lineage(outcome) if outcome else ()
-        return [made.name for made in self.baselines.values() if made.measurement in parts]
+        return [column for measurement, column in self.baselines.items() if measurement in parts]
 
     def covariates_for(self, outcome: str | None) -> tuple[str, ...]:
         """With another outcome's baseline in place of this one's."""
         old, new = self.baselines_of(self.outcome), self.baselines_of(outcome)
         kept = tuple(name for name in self.covariates if name in new or name not in old)
         own = self.baselines.get(outcome or "")
-        return (*kept, own.name) if own and outcome != self.outcome and own.name not in self.predictors else kept
+        return (*kept, own) if own and outcome != self.outcome and own not in self.predictors else kept
 
     def without_outcome(self) -> dict[str, Any]:
         """The fields that mean nothing for another outcome, at their defaults."""

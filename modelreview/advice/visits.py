@@ -35,27 +35,27 @@ def as_baseline(cohort: Cohort, visits: Visits) -> Remedy:
 def own_baseline(cohort: Cohort) -> Remedy | None:
     """Where the baseline visit was set aside for another outcome, and this one was measured there too."""
     plan, frame = cohort.plan, cohort.table.frame
-    other = next(iter(plan.baselines.values()), None)
+    other = next((d for d in plan.decisions if isinstance(d, BaselineVisit) and d.is_applied), None)
     if not other or plan.time or plan.baselines_of(plan.outcome) or other.patient not in frame:
         return None
     recorded = any(frame[plan.outcome][step.lost].notna().any() for step in cohort.flow if step.kind == "baseline")
     if not recorded or frame[plan.outcome].groupby(frame[other.patient], observed=True).nunique().max() < 2:
         return None
     decision = other.but(measurement=plan.outcome, name=_baseline_name(cohort), reason="", after_results=False)
-    return replace(_adjusted_for(cohort, decision), makes=decision)
+    return replace(_adjusted_for(cohort, decision.name), makes=decision)
 
 
 def unused_baseline(cohort: Cohort) -> Remedy | None:
     """Where this outcome's baseline has its column, and that is not in the model."""
     own = cohort.plan.baselines.get(cohort.plan.outcome)
-    if not own or own.name in cohort.plan.predictors:
+    if not own or own in cohort.plan.predictors:
         return None
     return _adjusted_for(cohort, own)
 
 
-def _adjusted_for(cohort: Cohort, baseline: BaselineVisit) -> Remedy:
-    said = f"for baseline {cohort.table.column(baseline.measurement).phrase}"
-    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, baseline.name))
+def _adjusted_for(cohort: Cohort, baseline: str) -> Remedy:
+    said = f"for baseline {cohort.table.column(cohort.plan.outcome).phrase}"
+    return Remedy(f"Adjust {said}", f"adjusted {said}", _adjusting(cohort, baseline))
 
 
 def _baseline_name(cohort: Cohort) -> str:

@@ -107,6 +107,11 @@ class Decision(Frozen):
         """The columns that it adds or fills in, each with those that it needs for that."""
         return {}
 
+    @property
+    def baselines(self) -> Mapping[str, str]:
+        """For each measurement whose first visit it sets aside, the column that holds that value."""
+        return {}
+
     def narrowed(self, wanted: Collection[str]) -> "Decision | None":
         """As much of it as bears on these columns, for a file that may hold no others."""
         changed = [*self.makes, *filter(None, [self.edits])]

@@ -1,9 +1,9 @@
 """A visit that came before treatment stops being an outcome, and becomes something to adjust for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, Self
 
-from modelreview.decisions.base import ScriptLine
+from modelreview.decisions.base import Decision, ScriptLine
 from modelreview.decisions.reshaping import Name, Reshaping
 from modelreview.frozen import Value
 
@@ -26,6 +26,10 @@ class BaselineVisit(Reshaping):
     def makes(self) -> Mapping[str, Sequence[str]]:
         return {self.name: [self.measurement, self.patient, self.visit]}
 
+    @property
+    def baselines(self) -> Mapping[str, str]:
+        return {self.measurement: self.name}
+
     def narrowed(self, wanted: Collection[str]) -> Self:
         return self
 
@@ -35,3 +39,8 @@ class BaselineVisit(Reshaping):
 
     def apply(self, sheet: "Worksheet") -> list[ScriptLine]:
         return sheet.baseline_visit(self.patient, self.visit, self.value, self.measurement, self.name)
+
+
+def baselines_after(decisions: Iterable[Decision]) -> dict[str, str]:
+    """For each measurement that has a baseline, its column."""
+    return {name: column for each in decisions if each.is_applied for name, column in each.baselines.items()}

@@ -52,6 +52,11 @@ class VisitsToRows(Reshaping):
         stacked = {name: list(filter(None, sources)) for name, sources in self.followed[1].items()}
         return stacked | {self.visit: [], self.patient: [] if self.numbered else [self.patient]}
 
+    @property
+    def baselines(self) -> Mapping[str, str]:
+        followed = self.followed[1] if self.baseline else ()
+        return {name: first for name in followed if (first := self.measurements[name][0])}
+
     def narrowed(self, wanted: Collection[str]) -> Self:
         kept = {name: sources for name, sources in self.measurements.items() if name in wanted}
         return self.but(measurements=kept or self.measurements)

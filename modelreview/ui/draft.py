@@ -106,15 +106,22 @@ def following(draft: Draft, decision: Reshaping, sheet: Worksheet) -> Draft:
 
 
 def with_visits(draft: Draft, made: Iterable[Reshaping]) -> Draft:
-    """Several visits after a baseline enter the model as categories, and a single one leaves it."""
+    """A baseline enters the model, with several later visits as categories. A single visit leaves it."""
     for decision in made:
         if isinstance(decision, OneRowEach) and decision.keep == "visit":
             draft = draft | {"covariates": tuple(name for name in draft["covariates"] if name != decision.column)}
         if isinstance(decision, VisitsToRows) and decision.baseline:
-            visits, measurements = decision.followed
+            draft, (visits, measurements) = with_baseline(draft, decision.baselines), decision.followed
             if len(visits) > 1 and draft["outcome"] in (None, *measurements):
                 draft = draft | {field: (*draft[field], decision.visit) for field in ("covariates", "categorical")}
     return draft
+
+
+def with_baseline(draft: Draft, baselines: Mapping[str, str], former_outcome: str | None = None) -> Draft:
+    """Adjusted for the outcome's own baseline, in place of the former outcome's."""
+    old, new = baselines.get(former_outcome or ""), baselines.get(draft["outcome"])
+    kept = [name for name in draft["covariates"] if name != old or name == new]
+    return draft | {"covariates": (*kept, new) if new and new not in predictors(draft) else tuple(kept)}
 
 
 def _about_rows(draft: Draft, sheet: Worksheet, patient: str | None) -> Draft:

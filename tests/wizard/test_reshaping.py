@@ -32,6 +32,23 @@ def test_a_refusal_leaves_the_form_intact():
     assert frame.visit.tolist()[:2] == [6, 12] and {"pressure", "sbp_1"} <= set(frame)
 
 
+def test_a_baseline_that_is_kept_to_adjust_for_is_adjusted_for():
+    screen = Screen().upload(wide()).click("Give each visit its own row").set("toggle", "Keep the first visit", True)
+    screen.click("Keep this layout").click("Next").set("selectbox", "Outcome", "sbp").set(
+        "selectbox", "Exposure", "arm"
+    )
+    assert set(screen.work.plan.covariates) == {"visit", "sbp_1"}
+    screen.set("selectbox", "Outcome", "age")
+    assert "sbp_1" not in screen.work.draft["covariates"]
+
+
+def test_a_kept_baseline_that_the_model_lacks_gets_a_refit():
+    plan = Plan(outcome="sbp", exposures=["arm"], family="linear", decisions=[STACK.but(baseline=True)])
+    (card,) = (card for card in review(wide(), plan).findings if card.rule == "own_baseline")
+    adjusted = review(wide(), plan.but(covariates=["sbp_1"]))
+    assert card.refits[0].estimates[0].estimate == pytest.approx(adjusted.answer.estimates[0].estimate)
+
+
 def test_the_preparation_is_kept_for_a_newer_file():
     screen = Screen().upload(on_first_rows("arm", "age")).click("Carry").click("Keep this layout")
     assert screen.upload(on_first_rows("arm", "age")[:60]).work.decisions == (CARRY,)

@@ -7,11 +7,13 @@ from modelreview.advice.finding import Remedy
 from modelreview.advice.visits import as_baseline, at_each_visit, own_baseline
 from modelreview.checks.subgroups import MOST_GROUPS
 from modelreview.decisions import BaselineVisit
+from modelreview.decisions.baseline import baselines_after
 from modelreview.errors import ReviewError
 from modelreview.estimators.clustering import suited_correlation
 from modelreview.plan import Correlation
 from modelreview.structure import read_structure
 from modelreview.structure.visits import Visits
+from modelreview.ui import draft as drafts
 from modelreview.ui import text, widgets
 from modelreview.ui.work import Work
 
@@ -73,9 +75,11 @@ def _adjust(work: Work, remedy: Remedy) -> None:
 @contextmanager
 def moving_baseline(work: Work, outcome: str | None) -> Iterator[None]:
     """Around a change of outcome: the baseline becomes that of the new outcome."""
-    made, plan = _baseline(work), work.stated
-    if not (made and plan) or outcome in (made.name, work.draft["outcome"]):
+    made, plan, before = _baseline(work), work.stated, work.draft["outcome"]
+    if not (made and plan) or outcome in (made.name, before):
         yield
+        if not made and (kept := baselines_after(work.decisions)):
+            work.answer(covariates=drafts.with_baseline(work.draft, kept, before)["covariates"])
         return
     if work.seen or work.primary or plan.secondary or len(plan.baselines) > 1 or plan.baselines_of(outcome):
         asked = plan.model_copy(update={"covariates": work.draft["covariates"]})
@@ -127,8 +131,8 @@ def _ask_baseline(work: Work, visits: Visits | None, made: BaselineVisit | None)
     )
     if made and work.seen:
         text.say("You have seen the results. To change this, undo the baseline among your decisions.", "quiet")
-    if (own := cohort.plan.baselines.get(cohort.plan.outcome)) and own.name in cohort.plan.covariates:
-        outcome = cohort.table.column(own.measurement).phrase
+    if cohort.plan.baselines.get(cohort.plan.outcome) in cohort.plan.covariates:
+        outcome = cohort.table.column(cohort.plan.outcome).phrase
         text.say(
             f"Treatment cannot act on a baseline, so the model adjusts for each patient's first {outcome}.", "quiet"
         )
