@@ -97,7 +97,12 @@ class _Label:
         """For the signs that need no other column."""
         is_distinctive = self.is_coded or self.is_record_number or self.is_enumeration
         signs = [is_distinctive, is_distinctive or self.is_numbered, self.is_even, self.is_contiguous]
-        against = [self.is_bunched, len(self.counted) < MEASURED_VALUES, self.mean_rows > MOST_VISITS]
+        is_from_a_register = self.is_record_number and self.counted.quartiles[0] >= 10 * LONG_NUMBER  # issued in runs
+        against = [
+            self.is_bunched and not is_from_a_register,
+            len(self.counted) < MEASURED_VALUES,
+            self.mean_rows > MOST_VISITS,
+        ]
         return sum(signs) - sum(against)
 
     @property
@@ -122,8 +127,8 @@ class _Label:
         if self.cells.levels is not None:
             return self.is_coded
         counts = self.counted.counts
-        # Real lists of centres lose numbers or run long; 1 to 10 without a gap is a rating.
-        is_rating = self.density == 1 and len(self.counted) < 2 * MEASURED_VALUES
+        # Real lists of centres lose numbers or run long; 1 to 10 without a gap is a rating, unless it zigzags.
+        is_rating = self.density == 1 and len(self.counted) < 2 * MEASURED_VALUES and not self.is_jagged
         is_heaped = counts[self.counted.values % 5 == 0].sum() > self.counted.rows / 2
         is_dose = counts.max() > self.counted.rows / 2  # one usual amount, which alone makes the counts ragged
         # Centres differ in size by far more than Poisson counts would, whatever their numbers.
@@ -237,6 +242,14 @@ class _Label:
         """In a measurement, the counts of neighbouring values rise and fall together."""
         centred = self.counted.counts - self.mean_rows
         return self.cells.levels is None and bool(centred[1:] @ centred[:-1] > 0.4 * (centred @ centred))
+
+    @property
+    def is_jagged(self) -> bool:
+        """The counts turn, by more than chance, at a third of the values. A rating has a favourite or two."""
+        counts = self.counted.counts
+        steps = np.diff(counts)
+        clear = np.sign(steps[np.abs(steps) > 3 * np.sqrt(counts[1:] + counts[:-1])])
+        return bool(np.count_nonzero(np.diff(clear)) > len(counts) / 3)
 
     @property
     def is_bunched(self) -> bool:

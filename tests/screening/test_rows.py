@@ -141,3 +141,18 @@ def test_a_total_of_the_items_makes_no_coincidence_of_equal_rows(copied, is_beyo
     items = items.assign(total=items.sum(axis=1), arm=rng.integers(2, size=100))
     found = duplicate_rows(pd.concat([items, items[:copied]], ignore_index=True).astype(float))
     assert len(found.copies) > 3 and found.beyond_chance == is_beyond_chance
+
+
+def test_centres_numbered_without_a_gap_are_told_from_a_rating(rng):
+    def kinds(counts):
+        column = rng.permutation(np.repeat(np.arange(1, len(counts) + 1), counts))
+        return [each.kind for each in repeating_ids(pd.DataFrame({"x": column, "y": rng.normal(size=len(column))}))]
+
+    assert kinds([20, 150, 530, 180, 410, 140, 60, 210, 130, 90, 150, 450, 200, 370]) == ["centre"]
+    assert kinds([20, 60, 90, 130, 400, 150, 170, 380, 60, 90]) == []  # with favourites at 5 and 8
+
+
+def test_a_register_of_long_numbers_with_a_few_returning_patients_is_an_id(rng):
+    ids = np.concatenate([1_000_000 + rng.choice(300_000, 600, replace=False), [61_634, 8_233_704, 13_454_352]])
+    frame = pd.DataFrame({"x": rng.permutation([*ids, *ids[:45]]), "y": rng.normal(size=648)})
+    assert [(each.column, each.kind) for each in repeating_ids(frame)] == [("x", "patient")]
