@@ -19,12 +19,13 @@ from modelreview.decisions import Change
 from modelreview.errors import ReviewError
 from modelreview.estimators import estimator_of
 from modelreview.evidence import Evidence
+from modelreview.model import unadjusted
 from modelreview.model.analysis import Analysis, Refit, told_apart
 from modelreview.model.contrasts import Estimate
 from modelreview.model.fitted import Fitted
 from modelreview.model.planned import fit_planned
 from modelreview.model.threads import single_threaded
-from modelreview.model.variations import AdjustedBy, Unstratified, Variation, WithErrors, WithoutTerms
+from modelreview.model.variations import WithErrors
 from modelreview.plan import Plan
 from modelreview.results import as_dict
 from modelreview.tables import Table, read
@@ -104,30 +105,7 @@ class Review:
 
     @cached_property
     def crude(self) -> tuple[Estimate, ...]:
-        """For each contrast, the estimate without the other variables, on the same rows."""
-        found, unweighted = [], [AdjustedBy("regression")] if self.fit.design.weighting else []
-        for which, contrast in enumerate(self.fit.contrasts):
-            others = self.fit.design.variables.keys() - {contrast.variable, *dict(contrast.within)}
-            alone = (*unweighted, WithoutTerms(frozenset(others)), Unstratified())
-            found.append(self._widened(alone, which) if others and self.widens_crude else self._under(alone, which))
-        return tuple(found)
-
-    @property
-    def widens_crude(self) -> bool:
-        """In a table, a crude model's own dispersion would take all that the covariates explain for noise."""
-        plan = self.cohort.plan
-        is_table = plan.has_groups_of_unknown_size or (plan.trials and not plan.has_totals_within_patients)
-        is_plain = not (plan.cluster or plan.is_survey or self.fit.design.weighting)
-        return bool(is_table and is_plain and plan.errors != "classical" and "quasi" in self.fit.estimator.options)
-
-    def _under(self, variations: tuple[Variation, ...], which: int) -> Estimate:
-        return self.evidence.analysis.under(*variations).estimates[which]
-
-    def _widened(self, variations: tuple[Variation, ...], which: int) -> Estimate:
-        """With classical errors, times the factor by which the planned model's exceed those."""
-        plain, crude = (self._under((WithErrors("classical"), *each), which) for each in ((), variations))
-        factor = self.answer.estimates[which].se / plain.se
-        return Estimate.wald(crude.estimate, crude.se * factor, self.evidence.fit.df) if factor > 0 else Estimate()
+        return unadjusted.estimates(self.evidence.analysis)
 
     @cached_property
     def first_planned(self) -> "Review | None":

@@ -51,6 +51,11 @@ def fixed(value: float, decimals: int, thousands: str = ",") -> str:
     return f"{value:z{thousands}.{decimals}f}".replace("-", "−")
 
 
+def short_of_one(value: float) -> str:
+    """For a score that is 1 only if perfect: two decimals, or as many as show that it is not."""
+    return next((text for places in (2, 3, 4) if (text := fixed(value, places)) != fixed(1, places)), fixed(value, 2))
+
+
 def code(value: float | str) -> str:
     """A cell or a category code as it would be typed: 2, not 2.0."""
     return value if isinstance(value, str) else f"{value:.15g}"

@@ -75,8 +75,10 @@ def advise(calibration: Calibration, answer: Answer, earlier: Earlier) -> Iterat
         changes = answer.says(refit, level)
     else:
         level, changes = Level.NOTE, "We cannot say. With no number to curve, an interaction may be missing."
-    results = "; ".join(f"{name}, {words.p_value(p)}" for name, p in tests.items())
-    paper = f"The model showed some lack of fit ({results})."
+    results = {f"the {name} ({words.p_value(p)})": p < WEAK for name, p in tests.items()}
+    seen_by, missed_by = ([result for result, saw_it in results.items() if saw_it == side] for side in (True, False))
+    though = f", though not by {words.listing(missed_by)}" if missed_by else ""
+    paper = f"The model showed some lack of fit by {words.listing(seen_by)}{though}."
     meanwhile = " Until then, do not quote this model's risks for single patients."
     if not (answer.fit.contrasts or level.is_alarm):
         meanwhile = " If none does, publish the calibration curve with the model."

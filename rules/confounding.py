@@ -20,6 +20,8 @@ from modelreview.checks.confounding import Confounding, EValue, clearest
 TOPIC = "confounding"
 TITLE = "A confounder that was not measured"
 
+MOST_LISTED = 4  # with more comparisons, the paper gives the E-value of the clearest
+
 
 def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
     own = answer.of_coefficients if confounding.of_coefficient else answer
@@ -34,7 +36,9 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         saw += f" One of {_number(lead.limit)} would bring the interval to no effect."
     else:
         saw += " The interval already allows for no effect."
-    paper = [_reported(lead, own) if len(confounding.e_values) == 1 else _listed(confounding.e_values, own)]
+    count = len(confounding.e_values)
+    paper = [_listed(confounding.e_values, own) if 1 < count <= MOST_LISTED else _reported(lead, own)]
+    paper += [f"Of the {count} comparisons, none had a larger one for its interval."] if count > MOST_LISTED else []
     changes = "The data cannot say."
     if strongest and _number(strongest.strength) != _number(1):  # a balanced covariate gives no scale
         label, strength = answer.label(strongest.variable), _number(strongest.strength)
@@ -42,7 +46,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         if lead.limit > 1:
             would = "could" if strongest.strength >= lead.limit else "would not"
             changes += f" Another as strong {would} bring the interval to no effect."
-        which = f" for {answer.fit.contrasts[lead.which].phrase}" if len(confounding.e_values) > 1 else ""
+        which = f" for {answer.fit.contrasts[lead.which].phrase}" if count > 1 else ""
         paper.append(f"On that scale, the strongest measured confounder{which}, {label}, had a strength of {strength}.")
     if fault := next((f for f in earlier.findings if f.level is Level.FIX and not f.declared), None):
         changes = f"Settle “{fault.title}” first. The E-value of a faulty estimate is no reassurance."

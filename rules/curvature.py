@@ -121,6 +121,8 @@ def _may_be_shown(bend: Bend, curvature: Curvature, answer: Answer) -> bool:
 def _can_mislead(name: str, swaying: set[int], curvature: Curvature, answer: Answer) -> bool:
     if answer.is_balanced_by_design(name):
         return False
+    if answer.fit.design.outcome.can_be_overdispersed:  # any curve passes for extra variation
+        return True
     is_close = name in answer.exposures or curvature.closeness(name, answer.exposures) >= CLOSE
     return is_close or (bool(swaying) and curvature.has_at_an_end(name, swaying))
 
@@ -157,7 +159,7 @@ def _together(bends: list[Bend], refit: Refit, cards: list[Finding], answer: Ans
 def _quiet(straight: list[Bend], refit: Refit | None, curvature: Curvature, answer: Answer) -> Iterator[Finding]:
     names, refits = tuple(bend.variable for bend in straight), (refit,) if refit else ()
     details = (_tukey(curvature), *(_tests(bend, answer) for bend in straight))
-    if answer.fit.design.outcome.effective_size[0] < ENOUGH_TO_SEE:
+    if straight and answer.fit.design.outcome.effective_size[0] < ENOUGH_TO_SEE:
         yield Finding(Level.UNCHECKED, TITLE, "The study is too small to show a moderate curve.", details=details)
     elif straight or refit:
         is_of_all = len(straight) == len(curvature.bends)
@@ -244,12 +246,12 @@ def _card(bend: Bend, is_rival: bool, curvature: Curvature, answer: Answer) -> F
     if level.is_alarm:
         return replace(alarm, if_blamed=alarm)
     saw = f"{shape} {_held_out(curve, bool(chosen))}".strip()
-    changes = f"Indirectly. It sets off another alarm, which ends once the curve is allowed for. {answer.change(refit)}"
+    changes = f"Indirectly. It sets off another alarm, which allowing for the curve relieves. {answer.change(refit)}"
     return replace(card, if_blamed=replace(alarm, saw=saw, changes=changes, rows=()) if is_rival else None)
 
 
 def _held_out(curve: Curve, has_curve: bool) -> str:
-    if not curve.straight_error > 0:
+    if not (curve.straight_error > 0 and curve.curved_error >= 0):
         return ""
     gain = 1 - curve.curved_error / curve.straight_error
     rival = "yours" if has_curve else "the line"

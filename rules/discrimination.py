@@ -38,7 +38,7 @@ def advise(
         return
     saw = (
         f"Of two patients, the model gives the higher risk to the one {who} {words.percent(value)} of the time "
-        f"({name} {words.fixed(value, 2)}). A coin manages 50%."
+        f"({name} {words.short_of_one(value)}). A coin manages 50%."
     )
     if answer.plan.purpose != "prediction":
         yield Finding(
@@ -53,6 +53,6 @@ def advise(
             saw,
             "It limits the model's use: it can hardly tell high-risk from low-risk patients.",
             what_would_help(earlier),
-            f"The apparent {name} was {words.fixed(value, 2)}.",
+            f"The apparent {name} was {words.short_of_one(value)}.",
             chart=chart,
         )

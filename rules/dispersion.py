@@ -124,4 +124,5 @@ def advise(dispersion: Dispersion, answer: Answer) -> Iterator[Finding]:
         hides_errors=dispersion.p < STRONG or bool(doubted),
         doubted=None if level.is_alarm else doubted,
         resolved=WithEstimator(NegativeBinomial()) if level.is_alarm and over else None,
+        p=dispersion.p,
     )

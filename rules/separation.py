@@ -71,6 +71,8 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
     refit = refit if refit and not refit.failure else None
     remedy = "Use Firth's method, which keeps the estimate finite. " if refit else ""
     merge = "Merge the sparse category with a similar one in the data check, if that makes clinical sense. "
+    if scores := [name for name in names if _may_be_a_score(name, answer)]:
+        merge += f"If the values of {answer.labels(scores)} are amounts or scores, take them as numbers in step 2. "
     paper = f"The {effect} for {infinite} could not be estimated by maximum likelihood because of separation."
     yield Finding(
         level,
@@ -91,6 +93,11 @@ def advise(separation: Separation, answer: Answer) -> Iterator[Finding]:
         doubt=doubt,
         unanswerable=level is Level.FIX and not refit,
     )
+
+
+def _may_be_a_score(name: str, answer: Answer) -> bool:
+    column, variable = answer.column(name), answer.fit.design.variables[name]
+    return column.kind == "number" and not column.value_labels and len(variable.levels) > MOST_CELLS
 
 
 def _infinite(term: SeparatedTerm, answer: Answer) -> str:

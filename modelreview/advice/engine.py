@@ -23,6 +23,7 @@ from modelreview.plan import Plan
 T = TypeVar("T")
 MASKABLE = ("data", "separation")
 CAN_PASS_FOR_EACH_OTHER = ("influence", "curvature", "interaction")
+CONTESTABLE = (*CAN_PASS_FOR_EACH_OTHER, "dispersion")  # what a model misses also looks like extra variation
 LEVELS = list(Level)
 
 
@@ -35,7 +36,7 @@ def advise(evidence: Evidence) -> tuple[Finding, ...]:
         earlier = Earlier(tuple(findings), partial(relief.without_errors, _causes(findings)))
         found = [under_its_cause(finding, findings) for finding in _run(rule, evidence, earlier)]
         findings += relief.folded(rule, found, findings)
-        if rule.topic in CAN_PASS_FOR_EACH_OTHER:
+        if rule.topic in CONTESTABLE:
             findings = _contested(findings, rule, relief)
     answer = Answer(evidence.analysis)
     findings = [closed(f, answer) if f.declared else f for f in _blaming_later_causes(findings, relief)]
@@ -169,14 +170,15 @@ def _contested(findings: list[Finding], latest: Rule, relief: _Relief) -> list[F
     by_name, current = {rule.name: rule for rule in rules()}, {finding.id: finding for finding in findings}
 
     def left_of(finding: Finding, mended: Finding) -> list[Finding]:
-        remaining = relief.remaining(by_name[finding.rule], [*_causes(known), mended], known)
+        others = [other for other in known if other.id not in (finding.id, mended.id)]
+        remaining = relief.remaining(by_name[finding.rule], [*_causes(others), mended], others)
         return [finding] if remaining is None else [f for f in remaining if _is_about_the_same(f, finding)]
 
     for ours, theirs in permutations([f.id for f in reversed(findings) if f.level.is_raised], 2):
         alarm, rival = current[ours], current[theirs]
         if alarm.part_of or rival.part_of or latest.name not in (alarm.rule, rival.rule):
             continue
-        if not (alarm.level.is_alarm and alarm.topic in CAN_PASS_FOR_EACH_OTHER and rival.if_blamed):
+        if not (alarm.level.is_alarm and alarm.topic in CONTESTABLE and rival.if_blamed):
             continue
         heir = replace(rival.if_blamed, id=rival.id, rule=rival.rule, topic=rival.topic, if_blamed=rival.if_blamed)
         heir = marked(heir, relief.analysis.fit.design.cohort)

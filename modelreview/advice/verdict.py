@@ -18,7 +18,7 @@ HEADLINES: dict[Kind, str] = {
     "provisional": "No alarm is open, but the answer is provisional.",
     "held": "The answer held in our checks.",
 }
-LOOK_FIRST = "Look into this first."  # for an alarm that shows no fault for certain, and offers no choice
+LOOK_FIRST = "Look into this first."  # for an alarm with no certain fault, and no choice that moves the answer
 MOST_STATED = 4  # estimates
 BLIND_SPOTS = {
     "effect": "No check can see a confounder that was not measured, a biased choice of patients, or poor measurement.",
@@ -55,7 +55,7 @@ def conclude(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit,
         if found:
             others = words.count(len(alarms) - 1, "other finding needs", "other findings need")
             more = f", and {others} attention" if len(alarms) > 1 else ""
-            return Verdict(kind, _headline(kind, found[0]), f"{found[0].title}{more}.", _blind_spots(answer))
+            return Verdict(kind, _headline(kind, found[0], answer), f"{found[0].title}{more}.", _blind_spots(answer))
     doubts = (*_declared(findings), *_stress_tests_in_doubt(answer, findings), *assumptions(answer))
     reason = _summary(answer, findings, refits, bool(doubts))
     kind = "provisional" if doubts else "held"
@@ -66,9 +66,10 @@ def _blind_spots(answer: Answer) -> str:
     return BLIND_SPOTS["trial" if answer.compares_randomised_arms else answer.plan.purpose]
 
 
-def _headline(kind: Kind, first: Finding) -> str:
+def _headline(kind: Kind, first: Finding, answer: Answer) -> str:
     """It says no more than the card that it points to."""
-    overstates = (kind == "fix" and first.level is not Level.FIX) or (kind == "depends" and not first.remedies)
+    hangs_on_a_choice = first.remedies and not (first.refits and all(map(answer.holds, first.refits)))
+    overstates = (kind == "fix" and first.level is not Level.FIX) or (kind == "depends" and not hangs_on_a_choice)
     return LOOK_FIRST if overstates else HEADLINES[kind]
 
 
@@ -114,8 +115,9 @@ def _summary(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit,
 
 
 def _curve(answer: Answer) -> str:
-    """Where the one estimate stands for a curve."""
-    for term, span in answer.fit.design.spans if len(answer.estimates) == 1 else ():
+    """Where the estimates are all points on one curve."""
+    is_one = len(answer.exposures) == 1 and sum(not contrast.is_to_an_end for contrast in answer.fit.contrasts) == 1
+    for term, span in answer.fit.design.spans if is_one else ():
         if term.name in answer.exposures and term.variables[0].transform and len(span) > 1:
             whole = words.p_value(answer.fit.joint_test(span).p)
             return f"the curve for {words.lower(term.label)} ({whole} as a whole), which no one number describes"

@@ -9,7 +9,7 @@ from modelreview.checks.regression import Regression
 from modelreview.model.analysis import Analysis
 from modelreview.model.fit import Fit, Test, chi_square_test
 from modelreview.model.outcome import Binary, Binomial
-from modelreview.model.score_tests import UNTESTABLE, added_tests
+from modelreview.model.score_tests import FEWEST_CLUSTERS, UNTESTABLE, added_tests
 from modelreview.model.terms import SPLINE_NEEDS_VALUES, Spread, spline_bends
 
 KEY = "calibration"
@@ -72,11 +72,22 @@ def measure(outcome: Binary, fit: Fit, analysis: Analysis, regression: Regressio
 
 
 def _hosmer_lemeshow(fit: Fit, groups: tuple[RiskGroup, ...]) -> Test:
-    """It counts every row as one patient."""
-    if len(groups) <= 2 or fit.design.clusters is not None or fit.design.outcome.has_sampling_weights:
+    if len(groups) <= 2 or fit.design.outcome.has_sampling_weights or 0 < fit.cluster_count < FEWEST_CLUSTERS:
         return UNTESTABLE
     terms = [(g.events - g.expected) ** 2 / max(g.expected * (1 - g.expected / g.rows), 1e-9) for g in groups]
-    return chi_square_test(sum(terms), len(groups) - 2)
+    return chi_square_test(sum(terms) / _design_effect(fit, groups), len(groups) - 2)
+
+
+def _design_effect(fit: Fit, groups: tuple[RiskGroup, ...]) -> float:
+    """The variance of a group's residual total with its clusters over that without, averaged over the groups."""
+    if fit.design.clusters is None:
+        return 1.0
+    order, ends = fit.ranking.argsort(), np.cumsum([round(group.rows) for group in groups])
+    residual, ratios = fit.design.outcome.y - fit.likelihood.expected, []
+    for rows in np.split(order, ends[:-1]):
+        totals = np.bincount(fit.design.clusters[rows], residual[rows])
+        ratios.append(totals @ totals / max(float(residual[rows] @ residual[rows]), 1e-300))
+    return max(float(np.mean(ratios)), 1)
 
 
 def _curve_test(fit: Fit, spread: Spread) -> Test:

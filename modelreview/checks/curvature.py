@@ -14,6 +14,7 @@ from modelreview.errors import CannotCheck
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.contrasts import Contrast
 from modelreview.model.fit import Fit, Test
+from modelreview.model.held_out import is_too_separated
 from modelreview.model.least_squares import with_columns
 from modelreview.model.score_tests import UNTESTABLE, Block, Extension
 from modelreview.model.terms import Variable
@@ -109,7 +110,9 @@ class Curvature:
             _shape(varied, curved.design.variables[name]) if has_one_shape else None,
             float(np.std(curved.likelihood.eta - fit.likelihood.eta) / max(straight.std(), 1e-300)),
             *(
-                float(model.estimator.at(fit.design.outcome, model.held_out.eta, fit.likelihood).loss.mean())
+                np.nan
+                if is_too_separated(model)
+                else float(model.estimator.at(fit.design.outcome, model.held_out.eta, fit.likelihood).loss.mean())
                 for model in (fit, curved)
             ),
         )

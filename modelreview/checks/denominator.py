@@ -1,5 +1,6 @@
 """Whether a count grows in proportion to its denominator, as a model of its rate assumes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.fit import Fit, Model, Test
 from modelreview.model.outcome import Count
 from modelreview.model.score_tests import added_tests
-from modelreview.model.variations import Variation
+from modelreview.model.variations import Curved, Variation
 
 KEY = "denominator"
 LOG_TIME = "log\ndenominator"  # no column can have this name
@@ -33,14 +34,22 @@ class Denominator:
     def freed(self, label: str) -> Refit:
         return self.analysis.under(AnyPower(), label=f"Letting the rate depend on {label}")
 
+    def beside_curves(self, names: Collection[str]) -> Test:
+        """The test, once these variables have curves."""
+        return _test(self.analysis.varied(Curved(frozenset(names))))
+
 
 def measure(outcome: Count, fit: Fit, analysis: Analysis) -> Denominator | None:
     """Where no count is above 1, the event itself may have ended the time."""
     if outcome.time is None or not fit.contrasts or outcome.y.max() <= 1 or not np.ptp(outcome.time):
         return None
     analysis.require_answer()
-    (test,) = analysis.typical_tests(lambda own: added_tests(own, [lambda rows: _logs(own.model)[None, rows]]))
+    test = _test(analysis)
     return Denominator(analysis, test) if np.isfinite(test.p) else None
+
+
+def _test(analysis: Analysis) -> Test:
+    return analysis.typical_tests(lambda own: added_tests(own, [lambda rows: _logs(own.model)[None, rows]]))[0]
 
 
 def _logs(model: Model) -> Floats:

@@ -49,7 +49,8 @@ class Interaction:
 
     def by_group(self, modifier: Modifier) -> list[tuple[Contrast, Estimate]]:
         varied = self.analysis.varied(WithInteraction((modifier.exposure, modifier.covariate)))
-        contrasts = [c for c in varied.fit.design.contrasts([modifier.exposure]) if _is_observed(varied.fit.design, c)]
+        design = varied.fit.design
+        contrasts = [c for c in design.contrasts([modifier.exposure], ends=True) if _is_observed(design, c)]
         if not contrasts:
             return []
         return list(zip(contrasts, varied.pool(lambda fit: varied.estimand.between(fit, contrasts)), strict=True))

@@ -17,6 +17,10 @@ from modelreview.worksheet import recognises
 # These lists choose between wordings. They decide nothing about the analysis.
 AFFIRMATIVE, NEGATIVE = ("yes", "true", "y"), ("no", "false", "n")
 HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent")
+PERSON = re.compile(r"(.*[ -])?(smoker|drinker|user|carrier|donor|responder|survivor)")
+ADJECTIVE = re.compile(
+    r"[a-z]{2,}[^e\W]ed|(fe)?male|pregnant|obese|overweight|frail|elderly|(diab|asthm)[ae]tic|hypertensive"
+)
 DEATHS = ("died", "dead", "deceased", "death")
 DIED_OF = re.compile(r"(?:died|dead) (?:of|from) (.+)", re.IGNORECASE)
 NAMES_NO_EVENT = re.compile(
@@ -27,6 +31,13 @@ PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25, "
 ROMAN_NUMERAL = re.compile(r"(I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?\d?")  # as of a stage: III, IIb
 GLANCE = 5000  # rows
 UNNAMED_EVENT = "the event"
+
+
+def _having(trait: str, has: bool) -> str:
+    """with diabetes, who were smokers, who were not vaccinated."""
+    if PERSON.fullmatch(trait) or (ADJECTIVE.fullmatch(trait) and trait not in DEATHS):
+        return f"who were {'' if has else 'not '}{trait}{'s' if PERSON.fullmatch(trait) else ''}"
+    return f"{'with' if has else 'without'} {trait}"
 
 
 @dataclass(frozen=True)
@@ -120,7 +131,7 @@ class Naming:
             has = shown.casefold() in AFFIRMATIVE
             if is_arm:
                 return f"the {column.phrase} group" if has else "the control group"
-            return f"{self._those_with(name)} {'with' if has else 'without'} {column.phrase}"
+            return f"{self._those_with(name)} {_having(column.phrase, has)}"
         if shown.casefold() in ("male", "female"):
             return f"{shown.casefold()} {self.people}"
         if shown.casefold() in ABSENT:

@@ -30,6 +30,7 @@ class Contrast:
     within: tuple[tuple[str, float], ...] = ()  # the values of the variables that it interacts with
     step: float | None = None  # for a straight line: the rise that the estimate is for, from whatever value
     period_end: float | None = None  # where each period of follow-up has its own answer
+    is_to_an_end: bool = False  # of a curve, from its median
 
     @property
     def title(self) -> str:
@@ -67,7 +68,7 @@ class Estimate:
         return math.isfinite(self.estimate)
 
 
-def contrasts_of(variable: Variable, terms: tuple[Term, ...], step: float | None = None) -> list[Contrast]:
+def contrasts_of(variable: Variable, terms: tuple[Term, ...], step: float | None, *, ends: bool) -> list[Contrast]:
     """Each comparison for the variable, within each group of the variables that it interacts with."""
     modifiers = [
         other
@@ -77,7 +78,10 @@ def contrasts_of(variable: Variable, terms: tuple[Term, ...], step: float | None
         if other.name != variable.name
     ]
     found, comparisons = [], _comparisons(variable, step)
-    for values in _settings(list(map(_landmarks, modifiers)), len(comparisons)):
+    settings = _settings(list(map(_landmarks, modifiers)), len(comparisons))
+    if ends and variable.is_curved:
+        comparisons += _to_each_end(variable)
+    for values in settings:
         pairs = list(zip(modifiers, values, strict=True))
         where = "".join(f", where {other.phrase} is {other.roughly(value)}" for other, value in pairs)
         within = tuple((other.name, value) for other, value in pairs)
@@ -113,6 +117,17 @@ def _landmarks(variable: Variable) -> tuple[float, ...]:
     if variable.spread is None or not variable.is_continuous:
         return variable.groups
     return variable.spread.quartiles[0], variable.spread.quartiles[2]
+
+
+def _to_each_end(variable: Variable) -> list[Contrast]:
+    """The quartiles of a U-shaped curve can be level with each other, however steep its sides."""
+    assert variable.spread is not None
+    middle, shown = variable.typical, variable.roughly
+    return [
+        Contrast(variable.name, variable.label, f"{shown(end)} vs {shown(middle)}", middle, end, is_to_an_end=True)
+        for end in variable.spread.ends
+        if shown(end) != shown(middle) and {middle, end} != set(_landmarks(variable))
+    ]
 
 
 def _comparisons(variable: Variable, step: float | None) -> list[Contrast]:

@@ -103,11 +103,11 @@ class Design(Frame):
                 matrix[:, spare + place] = column
         return matrix
 
-    def contrasts(self, names: Collection[str]) -> tuple[Contrast, ...]:
-        """Of those variables that have coefficients."""
+    def contrasts(self, names: Collection[str], *, ends: bool = False) -> tuple[Contrast, ...]:
+        """Of those variables that have coefficients. With `ends`, a curve is also compared at each end."""
         steps = self.cohort.plan.steps
         present = [self.variables[name] for name in names if any(name in term.names for term in self.terms)]
-        return tuple(c for variable in present for c in contrasts_of(variable, self.terms, steps.get(variable.name)))
+        return tuple(c for v in present for c in contrasts_of(v, self.terms, steps.get(v.name), ends=ends))
 
     def weights(self, contrasts: Collection[Contrast]) -> Floats:
         """Each contrast's weights on the coefficients (m, width)."""

@@ -23,6 +23,7 @@ from modelreview.model.effects import (
     risk_by,
 )
 from modelreview.model.fit import Fit
+from modelreview.model.held_out import is_too_separated
 from modelreview.model.horizons import moment
 from modelreview.model.incidence import ToHorizon, follows_each_patient_in_one_row
 from modelreview.model.outcome import Binary, Survival
@@ -134,12 +135,12 @@ class HeldOutShare(Estimand):
         return name if fit.design.cohort.plan.penalty in (None, "firth") else f"{name} (before the penalty)"
 
     def of(self, fit: Fit, planned: Fit) -> tuple[Estimate, ...]:
-        return self._share(fit, planned, fit.held_out.eta)
+        return (Estimate(),) if is_too_separated(fit) else self._share(fit, planned, fit.held_out.eta)
 
     def comparable(self, fit: Fit, planned: Fit) -> tuple[Estimate, ...] | None:
         """Some rows are easier to predict than others, so both fits are judged on the rows that they share."""
         shared = np.isin(planned.design.rows, fit.design.rows)
-        if shared.sum() == fit.design.size < planned.design.size:
+        if shared.sum() == fit.design.size < planned.design.size and not is_too_separated(planned):
             return self._share(fit, planned, planned.held_out.eta[shared])
         return None
 

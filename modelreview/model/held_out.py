@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SMALL_DFFIT = 0.05
 MOST_REFIT_WORK = 2e8  # patients refitted, times n k²; those with the largest changes come first
 FEWEST_REFITS = 3
+CERTAIN_ETA, MOST_CERTAIN = 10, 0.1  # beyond this share of the rows, separation is more than a rare group's
 BATCH_CELLS = 20_000  # patients refitted side by side, times n
 
 
@@ -37,6 +38,13 @@ def held_out_eta(fit: "Fit", wanted: Ints | None = None) -> Floats:
             _refit(fit, patients == chosen[start : start + size, None], eta)
     eta[unknown] = eta.mean()  # the others know nothing about such a row's category
     return eta
+
+
+def is_too_separated(fit: "Fit") -> bool:
+    """A row that is predicted with certainty has no pull, so one step would take its fitted value for a prediction."""
+    eta = fit.likelihood.eta
+    middle = 0 if fit.estimator.has_intercept else np.median(eta)
+    return fit.is_separated and bool(np.mean(np.abs(eta - middle) > CERTAIN_ETA) > MOST_CERTAIN)
 
 
 def _refit(fit: "Fit", left_out: Mask, eta: Floats) -> None:

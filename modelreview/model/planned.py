@@ -70,10 +70,10 @@ def is_within_limits(cohort: Cohort, estimator: Estimator) -> bool:
 def _model(design: Design, estimator: Estimator) -> Model:
     plan = design.cohort.plan
     names = {"effect": plan.exposures, "exploration": plan.predictors, "prediction": ()}[plan.purpose]
-    contrasts = design.contrasts(names)
-    if len(contrasts) > estimator.most_comparisons:
+    contrasts = design.contrasts(names, ends=plan.purpose == "effect")
+    if (asked := sum(not contrast.is_to_an_end for contrast in contrasts)) > estimator.most_comparisons:
         raise ReviewError(
-            f"The question makes {len(contrasts)} comparisons, and the limit for {estimator.title} is "
+            f"The question makes {asked} comparisons, and the limit for {estimator.title} is "
             f"{estimator.most_comparisons}. Merge categories, or ask about fewer variables."
         )
     return Model(design, estimator, plan.errors, contrasts)

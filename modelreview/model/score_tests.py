@@ -9,6 +9,7 @@ from modelreview.arrays import Floats, row_dots
 from modelreview.model.chunks import parts
 from modelreview.model.deletion import group_sums
 from modelreview.model.fit import Fit, Test, chi_square_test
+from modelreview.model.outcome import Binary
 from modelreview.model.survey import Survey
 
 NOTHING_NEW = 1e-10  # of an added column's information, once the model's own columns are allowed for
@@ -110,11 +111,19 @@ def _has_fixed_variance(fit: Fit) -> bool:
 
 def _model_test(fit: Fit, gain: float, df: int) -> Test:
     if fit.estimator.is_least_squares:
-        total = fit.likelihood.scale * fit.residual_df
-        remaining = max(total - gain, 1e-16 * total, 1e-300) / (fit.residual_df - df)
-        return chi_square_test(gain / remaining, df, fit.residual_df - df)
+        return _f_test(gain, df, fit.likelihood.scale, fit.residual_df)
+    plain = chi_square_test(gain, df)
+    if not (fit.design.outcome.can_be_overdispersed and fit.dispersion > 1):
+        return plain
     # Extra variation would otherwise pass for a curve or an interaction.
-    return chi_square_test(gain / (max(fit.dispersion, 1) if fit.design.outcome.can_be_overdispersed else 1), df)
+    return max(plain, _f_test(gain, df, fit.dispersion, fit.residual_df), key=lambda test: test.p)
+
+
+def _f_test(gain: float, df: int, scale: float, residual_df: int) -> Test:
+    """Against the variation that is left with the columns. Against all of it, a large gain would hide itself."""
+    total = scale * residual_df
+    remaining = max(total - gain, 1e-16 * total, 1e-300) / (residual_df - df)
+    return chi_square_test(gain / remaining, df, residual_df - df)
 
 
 def _survey_test(fit: Fit, survey: Survey, columns: Floats, score: Floats) -> Test:
@@ -128,7 +137,16 @@ def _survey_test(fit: Fit, survey: Survey, columns: Floats, score: Floats) -> Te
 
 
 def _robust_test(fit: Fit, columns: Floats, score: Floats) -> Test:
-    scores = fit.likelihood.scores(columns)
-    if fit.design.clusters is not None:
-        scores = group_sums(scores, fit.design.clusters)
-    return chi_square_test(float(score @ np.linalg.pinv(scores.T @ scores, hermitian=True) @ score), len(score))
+    """A few large scores inflate their own variance, which costs power. A yes or no needs that only for clusters."""
+
+    def statistic(scores: Floats) -> float:
+        return float(score @ np.linalg.pinv(scores.T @ scores, hermitian=True) @ score)
+
+    of_rows, outcome = fit.likelihood.scores(columns), fit.design.outcome
+    if fit.design.clusters is None:
+        return chi_square_test(statistic(of_rows), len(score))
+    clustered = statistic(group_sums(of_rows, fit.design.clusters))
+    if isinstance(outcome, Binary) and outcome.weights is None and not fit.estimator.is_correlated and clustered > 0:
+        design_effect = statistic(of_rows) / clustered
+        return chi_square_test(float(score @ score) / design_effect, len(score))
+    return chi_square_test(clustered, len(score))

@@ -30,6 +30,7 @@ class Spread:
     low: float
     high: float
     quartiles: tuple[float, float, float]
+    ends: tuple[float, float]  # the outer deciles
     knots: tuple[float, ...]
     whole: bool
 
@@ -38,8 +39,8 @@ class Spread:
         """Where rows are groups with these sizes, the quantiles are those of their members."""
         ordered = np.sort(values)
         distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
-        shares = (0.25, 0.5, 0.75, *KNOT_QUANTILES)
-        first, median, third, *knots = (
+        shares = (0.25, 0.5, 0.75, 0.1, 0.9, *KNOT_QUANTILES)
+        first, median, third, bottom, top, *knots = (
             sorted_quantiles(ordered, shares)
             if sizes is None
             else np.quantile(values, shares, weights=sizes, method="inverted_cdf")
@@ -49,7 +50,7 @@ class Spread:
         if first == third:
             first, third = sorted_quantiles(distinct, (0.25, 0.75)).tolist()
         low, high, whole = float(ordered[0]), float(ordered[-1]), bool((distinct == np.rint(distinct)).all())
-        return cls(len(distinct), low, high, (first, median, third), tuple(sorted(set(knots))), whole)
+        return cls(len(distinct), low, high, (first, median, third), (bottom, top), tuple(sorted(set(knots))), whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,11 @@ class Variable:
     @property
     def is_continuous(self) -> bool:
         return self.spread is not None and self.spread.distinct > 2
+
+    @property
+    def is_curved(self) -> bool:
+        """So that its effect can change direction, as one on a log scale cannot."""
+        return self.transform in ("spline", "quadratic")
 
     @property
     def typical(self) -> float:

@@ -23,4 +23,6 @@ def shown(name: str, value: float) -> str:
     """A measure's value, rounded as is usual for it."""
     if name == "rmse" or math.isnan(value):
         return words.number(value)
+    if name in ("c", "r2"):
+        return words.short_of_one(value)
     return words.fixed(value, 3 if name == "brier" else 2)

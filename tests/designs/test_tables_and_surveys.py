@@ -121,3 +121,10 @@ def test_case_is_no_name_for_an_event():
     plan = Plan(outcome="case", event="Case", exposures=["spontaneous"], matched="stratum", sampling="matched")
     assert "The outcome was [name the event that is recorded as “Case”" in paper(data, plan)
     assert text(model_blocks(review(data, plan))).count("Absolute risks are not shown") == 1
+
+
+def test_a_curve_that_passes_for_overdispersion_takes_the_alarm():
+    done = review(DOCTORS, RATES.but(categorical=[]))
+    assert [(card.rule, card.variables) for card in done.cards if card.level.is_alarm] == [("curvature", ("age",))]
+    assert "denominator" not in [card.rule for card in done.cards]  # its log stands in for the curve, and gives 0.18
+    assert all(refit.estimates[0].estimate > 0 for refit in done.stress_tests)

@@ -51,7 +51,7 @@ def test_a_later_exposure_is_not_summed_up_by_crude_rates_and_its_patients_add_u
     assert "The rate of" not in paper and "their ratio does not estimate the effect" in paper
     assert "44 events in patients with transplant = 1 and 31 events in" in paper
     assert data["transplant"].sum() == 66 + 2 + 1
-    assert all(said in paper for said in ("began in 66 patients", "In 2, it had begun", "In 1 with a record"))
+    assert all(said in paper for said in ("began in 66 patients", "In 2, it had begun", "For 1 who had it"))
 
 
 def test_incidences_by_an_imputed_exposure_say_whom_they_leave_out():

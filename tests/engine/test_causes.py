@@ -194,6 +194,22 @@ def test_the_refit_with_a_curved_exposure_is_the_slope_between_its_quartiles():
     assert found(result, "curvature").refits[0].estimates[0].estimate == pytest.approx(1, abs=0.05)
 
 
+def test_a_u_shaped_exposure_is_compared_at_each_end():
+    x = bell(1000)
+    result = reviewed({"y": x**2 + 0.01 * noise(1000), "x": x}, transforms={"x": "quadratic"})
+    height = ndtri(0.9) ** 2
+    assert [each.estimate for each in result.answer.estimates] == pytest.approx([0, height, height], abs=0.01)
+    assert "already allows for no effect" not in found(result, "confounding").saw
+
+
+def test_a_u_shape_that_a_covariate_makes_is_not_green():
+    x = bell(2000)
+    z = 0.8 * x + 0.6 * noise(2000, 1)
+    result = reviewed({"y": z**2 + noise(2000, 2), "x": x, "z": z}, transforms={"x": "spline"})
+    assert abs(result.answer.estimates[0].estimate) < 0.3 < result.answer.estimates[1].estimate
+    assert found(result, "curvature").level.is_alarm and found(result, "curvature").variables == ("z",)
+
+
 def test_an_overall_figure_outside_the_groups_is_not_called_their_average():
     rng = np.random.default_rng(0)
     arm, z = rng.integers(0, 2, 3000), rng.lognormal(0, 1, 3000).clip(max=6) ** 2 / 6

@@ -130,7 +130,12 @@ def test_each_change_can_be_undone_alone():
 def test_numbers_are_reported_per_a_sensible_step_and_curves_between_quartiles():
     plan = BIRTHS.but(exposures=["lwt", "age"], covariates=["smoke"], transforms={"age": "spline"}, units={"lwt": "lb"})
     result = review(DATA, plan)
-    assert [contrast.comparison for contrast in result.fit.contrasts] == ["per 10 lb", "26 vs 19"]
+    assert [contrast.comparison for contrast in result.fit.contrasts] == [
+        "per 10 lb",
+        "26 vs 19",
+        "17 vs 23",
+        "31 vs 23",
+    ]
     assert result.fit.answers[0].estimate == pytest.approx(10 * result.fit.coefficients[0].estimate)
 
 

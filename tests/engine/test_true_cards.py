@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from rule_cases import CASES, births, example, influential_clusters
+from scipy.special import expit
 from scipy.stats import fisher_exact
 from shared_studies import VETERANS, alarms, found, frame
 from shown import text
@@ -23,6 +24,7 @@ from modelreview.model.held_out import held_out_eta
 from modelreview.prediction.equation import Equation
 from modelreview.prediction.riley import Riley
 from modelreview.prediction.validation import Validation
+from modelreview.prediction.wording import shown
 from modelreview.recipes import fill
 from modelreview.report.answer.stress import sensitivity_grid
 from modelreview.report.paper import paper_blocks
@@ -108,7 +110,7 @@ def test_a_hazard_ratio_outside_its_halves_is_not_called_their_average():
     for seed in range(8):
         random = np.random.default_rng(seed)
         x = random.normal(size=400)
-        time = random.exponential(np.exp(-0.5 * x)) ** np.where(abs(x) > 1.2, 3, 1)  # only the extremes drift
+        time = random.exponential(np.exp(-0.5 * x)) ** np.where(x > 1, 3, 1)  # only the highest values drift
         plan = Plan(family="cox", outcome="y", event=1, time="time", exposures=["x"], transforms={"x": "spline"})
         result = review(pd.DataFrame({"x": x, "time": time, "y": np.arange(400) % 10 > 0}).astype(float), plan)
         finding = found(result, "proportional_hazards")
@@ -479,3 +481,29 @@ def test_the_strongest_covariate_is_the_one_whose_refit_moves_an_odds_ratio_most
         }
         strongest = max(covariates, key=lambda name, ratios=ratios: abs(ratios[name] - ratios["none"]))
         assert review(data, plan).evidence.get(Confounding).strongest.variable == strongest
+
+
+def test_clusters_of_one_row_leave_the_tests_of_calibration_as_they_are():
+    random = np.random.default_rng(0)
+    x = random.normal(size=600)
+    data = pd.DataFrame({"x": x, "y": random.random(600) < expit(4 * x - x**3 / 3), "id": np.arange(600)}).astype(float)
+    plan = Plan(family="logistic", outcome="y", event=1, covariates=["x"], purpose="prediction")
+    plain, clustered = (review(data, each).evidence.get(Calibration) for each in (plan, plan.but(cluster="id")))
+    assert clustered.curve.p == pytest.approx(plain.curve.p)
+    assert clustered.hosmer_lemeshow.p == pytest.approx(plain.hosmer_lemeshow.p)
+    thrice = review(pd.concat([data] * 3), plan.but(cluster="id")).evidence.get(Calibration)
+    assert thrice.curve.statistic == pytest.approx(plain.curve.statistic, rel=0.05)
+    assert thrice.hosmer_lemeshow.statistic == pytest.approx(plain.hosmer_lemeshow.statistic, rel=0.05)
+
+
+def test_a_model_that_separates_its_own_patients_has_no_held_out_share():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(60, 30))).add_prefix("x").assign(y=np.arange(60) % 2)
+    plan = Plan(family="logistic", outcome="y", event=1, covariates=list(data)[:-1], purpose="prediction")
+    result = review(data.assign(x0=data["x0"] + data["y"]), plan)
+    assert result.fit.is_separated and not result.answer.estimates[0].exists
+    assert "99.9%" not in str(result.to_dict())
+
+
+def test_a_c_statistic_short_of_perfect_is_not_printed_as_one():
+    assert [shown("c", value) for value in (0.954, 0.9954, 0.99996, 1)] == ["0.95", "0.995", "1.00", "1.00"]

@@ -5,6 +5,7 @@ import re
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from shared_studies import VETERANS, frame
@@ -190,3 +191,18 @@ def test_an_interval_wraps_in_a_table_that_is_too_wide_for_it():
         return docx.Document(io.BytesIO(to_word([grid], "Title"))).tables[0].cell(1, 1).text
 
     assert cell(2) == "−361 (−1,566\u00a0to\u00a0−155)" and cell(6) == "−361 (−1,566 to −155)"
+
+
+@pytest.mark.parametrize(
+    ("name", "having", "lacking"),
+    [
+        ("smoker", "who were smokers", "who were not smokers"),
+        ("vaccinated", "who were vaccinated", "who were not vaccinated"),
+        ("bleed", "with bleed", "without bleed"),
+        ("cancer", "with cancer", "without cancer"),
+    ],
+)
+def test_a_yes_or_no_is_worded_as_a_thing_or_as_a_kind_of_patient(name, having, lacking):
+    data = pd.DataFrame({"y": [1.5, 2, 4, 3, 7, 5], name: ["Yes", "No"] * 3})
+    naming = review(data, Plan(outcome="y", exposures=[name], family="linear")).cohort.naming
+    assert [naming.group(name, level) for level in ("Yes", "No")] == [f"patients {having}", f"patients {lacking}"]

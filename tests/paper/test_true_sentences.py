@@ -105,7 +105,7 @@ def test_a_slope_that_differs_twofold_along_the_exposure_is_not_green(bend, verd
 def test_an_abstract_does_not_let_two_points_stand_for_a_curve():
     plan = BIRTHS.but(exposures=["age"], covariates=["lwt"], transforms={"age": "spline"})
     written = paper(frame("birth_weight"), plan)
-    assert "two points on a curve, which no one number describes. The overall test of the association" in written
+    assert "for 31 vs 23. The estimates for age compare points on a curve. The overall test of the" in written
 
 
 def test_matched_pairs_that_were_followed_are_not_taken_for_cases_and_controls():

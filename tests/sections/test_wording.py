@@ -24,7 +24,8 @@ def test_a_reason_that_several_checks_share_is_given_once():
 
 def test_a_curved_exposure_is_not_reduced_to_two_points():
     found = example("birth_weight", exposures=("lwt",), covariates=("age",), transforms={"lwt": "spline"})
-    assert "just two points" in model_blocks(found)[0].text
+    assert "just two points" in text(model_blocks(found))
+    assert "(its 90th centile and its median)" in text(model_blocks(found))
     paper = paper_blocks(found)
     assert figures(paper)["curve:lwt"].title == "Figure 2. Birth weight across the range of mother's weight"
     assert "whole range is shown in Figure 2" in text(paper) and "test of non-linearity" in text(paper)

@@ -22,7 +22,8 @@ TWENTIETHS = 20
 def curve_figures(review: Review, *, public: bool = False) -> Blocks:
     answer, fit, figures = review.answer, review.fit, Blocks()
     for name, variable in fit.design.variables.items():
-        own = [c for c, e in zip(fit.contrasts, answer.estimates, strict=True) if c.variable == name and e.exists]
+        pairs = zip(fit.contrasts, answer.estimates, strict=True)
+        own = [c for c, e in pairs if c.variable == name and e.exists and not c.is_to_an_end]
         if variable.transform and variable.is_continuous:
             most = len(GROUP_COLOURS)
             figures += [_figure(review, own[at : at + most], at, public) for at in range(0, len(own), most)]

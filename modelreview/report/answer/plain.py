@@ -31,7 +31,7 @@ def headline(answer: Answer) -> Blocks:
         else f"{contrast.title} cannot be estimated from these data."
         for contrast, estimate in pairs
     )
-    blocks: Blocks = [Heading("The answer", 3), Bullets(items), Paragraph(_meaning(answer))]
+    blocks: Blocks = [Heading("The answer", 3), Bullets(items), Paragraph(sentences(_caveat(answer), _meaning(answer)))]
     return blocks if len(pairs) <= MOST_SENTENCES else []
 
 
@@ -39,10 +39,14 @@ def _box(answer: Answer, contrast: Contrast, estimate: Estimate) -> Callout:
     if answer.is_vacuous(estimate):
         text = f"The interval of {answer.subject()} is so wide that it says nothing. The data are too sparse."
         return Callout(NO_NUMBER, text, "danger")
-    is_curve = answer.fit.design.variables[contrast.variable].transform in ("spline", "quadratic")
-    caveat = "This compares just two points. The whole answer is the curve below." if is_curve else ""
-    text = sentences(caveat, _interval(answer, estimate), _meaning(answer))
+    text = sentences(_caveat(answer), _interval(answer, estimate), _meaning(answer))
     return Callout(f"{_statement(answer, contrast, estimate)}.", text)
+
+
+def _caveat(answer: Answer) -> str:
+    if not any(answer.fit.design.variables[name].is_curved for name in answer.exposures):
+        return ""
+    return "An estimate from a curve compares just two points. The whole answer is the curve below."
 
 
 def _meaning(answer: Answer) -> str:
@@ -114,7 +118,9 @@ def _condition(answer: Answer, contrast: Contrast) -> str:
         return f"For each rise of {amount} in {variable.phrase}"
     if variable.is_continuous:
         high, low = map(variable.roughly, (contrast.high, contrast.low))
-        return f"With {variable.phrase} at {high} rather than {low} (its upper and lower quartiles)"
+        end = f"{'90th' if contrast.high > contrast.low else '10th'} centile and its median"
+        points = end if contrast.is_to_an_end else "upper and lower quartiles"
+        return f"With {variable.phrase} at {high} rather than {low} (its {points})"
     high, low = (answer.naming.group(variable.name, variable.level(at)) for at in (contrast.high, contrast.low))
     return f"In {high}, compared with {low}"
 

@@ -138,7 +138,7 @@ def _roc(view: View, calibration: Calibration) -> Figure:
         "the model ranks patients; the dashed line is a coin. It says nothing about whether an effect is right."
     )
     shows = (
-        f"The area under the curve (AUC) is {words.fixed(area, 2)}: of two patients, one with the event and one "
+        f"The area under the curve (AUC) is {words.short_of_one(area)}: of two patients, one with the event and one "
         f"without, the model gives the first the higher risk {words.percent(area)} of the time."
     )
     shows = sentences(view.judged("roc", ""), shows)
@@ -171,7 +171,7 @@ def _reply(view: View, calibration: Calibration) -> Iterator[str]:
     if not calibration.is_saturated and math.isfinite(calibration.hosmer_lemeshow.p):
         yield (
             f"In the fitted data, the Hosmer-Lemeshow test gave {words.p_value(calibration.hosmer_lemeshow.p)} "
-            f"and the area under the ROC curve was {words.fixed(calibration.auc, 2)}. Neither shows how the model "
+            f"and the area under the ROC curve was {words.short_of_one(calibration.auc)}. Neither shows how the model "
             "would do in new patients."
         )
     yield from view.doubts("calibration")

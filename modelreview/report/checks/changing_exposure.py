@@ -58,7 +58,7 @@ def _changes(view: View, changing: ChangingExposure) -> Iterator[str]:
     if starts.from_the_start >= (view.plan.suppress_below or 1):
         yield f"In {starts.from_the_start:,}, it had begun by the start of follow-up."
     if starts.never_at_risk >= (view.plan.suppress_below or 1):
-        yield f"In {starts.never_at_risk:,} with a record of it, no follow-up came after a known start."
+        yield f"For {starts.never_at_risk:,} who had it, no follow-up is known to have come after it began."
 
 
 def _events(view: View, changing: ChangingExposure) -> Iterator[str]:

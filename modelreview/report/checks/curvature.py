@@ -24,7 +24,7 @@ def _figure(view: View, name: str, curvature: Curvature | None) -> Figure:
     if not residuals.is_binned(view):
         reading = f"{residuals.FLAT}. {reading}"
     bend = next((bend for bend in curvature.bends if bend.variable == name), None) if curvature else None
-    if design.variables[name].transform in ("quadratic", "spline"):
+    if design.variables[name].is_curved:
         shows = f"{words.capital(view.model)} already gives it a curve."
     elif bend is None or math.isnan(bend.p):
         shows = "Its shape could not be tested."
@@ -40,7 +40,7 @@ def _figure(view: View, name: str, curvature: Curvature | None) -> Figure:
 def _reply(view: View, curvature: Curvature | None) -> Iterator[str]:
     variables = view.design.variables.values()
     bends = [bend for bend in curvature.bends if math.isfinite(bend.p)] if curvature else []
-    if curved := [v.name for v in variables if v.transform in ("quadratic", "spline")]:
+    if curved := [v.name for v in variables if v.is_curved]:
         yield f"The model already allows a curve in {view.answer.labels(curved)}."
     if bends:
         tests = "; ".join(f"{view.answer.label(bend.variable)}, {words.p_value(bend.p)}" for bend in bends)

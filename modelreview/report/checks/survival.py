@@ -174,7 +174,7 @@ def _shows(view: View, survival: FollowUp) -> str:
         f"{middle} time to it was {median}{_counted_from(view)}." if median else "",
         "" if math.isnan(follow_up) else f"{middle} follow-up was {view.naming.time(follow_up)}.",
         "Of two patients, the model gives the higher risk to the one with the earlier event "
-        f"{words.percent(survival.concordance)} of the time (concordance {words.fixed(survival.concordance, 2)})."
+        f"{words.percent(survival.concordance)} of the time (concordance {words.short_of_one(survival.concordance)})."
         if ranks
         else "",
         f"{words.listing(survival.other_statuses)} count alike, as censored." if survival.other_statuses[1:] else "",

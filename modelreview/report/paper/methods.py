@@ -14,6 +14,7 @@ from modelreview.model.counted import from_counts
 from modelreview.model.estimator import symmetric_intervals
 from modelreview.model.outcome import Survival
 from modelreview.model.planned import Aliases
+from modelreview.model.unadjusted import borrows_dispersion
 from modelreview.report.answer.estimates import adjusted_for, is_adjusted
 from modelreview.report.answer.method import is_at_horizon, is_from_curves, method_title
 from modelreview.report.answer.scale import event_name
@@ -143,6 +144,8 @@ def _coding(review: Review) -> Iterator[str]:
         yield f"The model included the {noun} {words.listing(products, len(products))}."
     if any(design.variables[contrast.variable].transform for contrast in review.fit.contrasts):
         yield "For a variable that did not enter linearly, the estimate compares its upper quartile with its lower."
+    if any(contrast.is_to_an_end for contrast in review.fit.contrasts):
+        yield "On a curve, the 10th and 90th centiles were also compared with the median."
 
 
 def _inference(review: Review) -> Iterator[str]:
@@ -169,7 +172,7 @@ def _inference(review: Review) -> Iterator[str]:
     ):
         yield f"Tests of the model's own terms were on the scale of the {fit.effect.name}."
     yield from fit.estimator.error_methods(one)
-    if is_adjusted(review) and review.widens_crude:
+    if is_adjusted(review) and borrows_dispersion(review.evidence.analysis):
         yield "Unadjusted standard errors were multiplied by the same factor as the adjusted ones."
 
 

@@ -59,8 +59,8 @@ def abstract(view: View, external: External | None) -> list[str]:
         said.append("[Give the estimates that answer the question, each with its confidence interval.]")
     else:
         said += estimate_sentences(view, briefly=True)
-        if any(view.plan.transforms.get(name) in ("spline", "quadratic") for name in review.answer.exposures):
-            said.append("That compares two points on a curve, which no one number describes.")
+        if curved := [name for name in view.plan.exposures if view.design.variables[name].is_curved]:
+            said.append(f"The estimates for {review.answer.labels(curved)} compare points on a curve.")
             said += joint_tests(review)
     if changed := view.plan.changed_question:
         said.append(f"The {changed} had been changed after results were seen.")
@@ -141,7 +141,11 @@ def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
         figures.append("withheld (to protect a small count)" if which in withheld else answer.full(own, *asides))
     lead, variable = f"the {'adjusted ' if both else ''}{effect}", view.design.variables[contrasts[0].variable]
     pairs = list(zip(contrasts, figures, strict=True))
-    if len(contrasts) > 1 and all(c.variable == variable.name and not (c.within or c.period_end) for c in contrasts):
+    are_of_one = all(c.variable == variable.name and not (c.within or c.period_end) for c in contrasts)
+    if len(contrasts) > 1 and are_of_one and variable.is_continuous:
+        listed = words.listing(f"{figure} for {c.versus}" for c, figure in pairs)
+        yield f"For {variable.phrase}, {lead} was {listed}."
+    elif len(contrasts) > 1 and are_of_one:
         listed = words.listing(f"{figure} in {_group(view, c.variable, c.high)}" for c, figure in pairs)
         yield f"Compared with {_group(view, variable.name, contrasts[0].low)}, {lead} was {listed}."
     elif len(contrasts) == 1 and _has_named_codes(view, variable, contrasts[0]):

@@ -7,6 +7,7 @@ from modelreview import words
 from modelreview.advice import Finding
 from modelreview.advice.finding import IN_METHODS
 from modelreview.model.analysis import Refit
+from modelreview.model.variations import Variation
 from modelreview.report.answer import scale
 from modelreview.report.blocks import INDENT, Figure, Grid
 from modelreview.report.charts import Entry, Spec
@@ -102,14 +103,16 @@ def robustness(view: View) -> Iterator[str]:
         yield f"We ran {tests}{view.see('sensitivity', 'forest')}."
     elif "sensitivity" in view.cited:
         yield f"{view.cited['sensitivity']} gives related estimates."
-    said: Counter[str] = Counter()
+    said, quoted = Counter[str](), set[tuple[Variation, ...]]()
     for card in review.cards:
         # A fault in the data is mended, not reported: its sentence would describe something that was not done.
         if card.level.is_alarm and (card.topic == "data" or not card.paper):
             yield f"[Still open: {card.title}.]"
         elif card.topic not in IN_METHODS and not card.declared and _adds_to_the_table(card, view):
             said[card.rule] += 1
-            if said[card.rule] <= MOST_OF_A_KIND or card.level.is_alarm or not card.refits:
+            own = {refit.variations for refit in card.refits}
+            if (said[card.rule] <= MOST_OF_A_KIND and not own <= quoted) or card.level.is_alarm or not own:
+                quoted |= own if len(own) == 1 else set()
                 yield card.paper
     if "planned" in view.cited and (first := review.first_planned):
         text = "Without the decisions that were made after the results were seen, "

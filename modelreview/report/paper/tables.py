@@ -50,10 +50,10 @@ def estimates(review: Review) -> Grid | None:
         notes.append("The p-values are for the adjusted estimates.")
     if any(row[-1] and not any(row[1:-1]) for row in rows):
         notes.append("The p-value beside a variable's name tests all of its groups together.")
-    for curved in (variable for variable in variables if variable.transform in ("spline", "quadratic")):
+    for curved in (variable for variable in variables if variable.is_curved):
         p = math.nan if withheld else overall_p(review, curved.name)
         whole = f" ({words.p_value(p)} for the whole curve)" if math.isfinite(p) else ""
-        notes.append(f"For {curved.phrase}, the estimate compares just two points on a curve{whole}.")
+        notes.append(f"For {curved.phrase}, each estimate compares just two points on a curve{whole}.")
     notes.append(unrecorded_note(review, variables))
     if any(WITHHELD in row for row in rows):
         notes.append(WITHHELD_NOTE)
@@ -88,7 +88,7 @@ def _compared(
         cells, p = (scale.cell(answer, kind[which], unit=False) for kind in kinds), answer.estimates[which].p
         return *cells, "" if math.isnan(p) else words.p_number(p)
 
-    if not variable.groups and any(c.within for c in own.values()):  # the counts are not those of any one subgroup
+    if not variable.groups and (len(own) > 1 or any(c.within for c in own.values())):  # the counts are everyone's
         yield words.capital(variable.label), *seen.overall().cells, *("",) * (len(kinds) + 1)
         yield from ((INDENT + words.capital(c.versus), *blank, *figures(which)) for which, c in own.items())
         return
