@@ -13,7 +13,6 @@ from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.deletion import LEVERAGE_ONE
 from modelreview.model.fit import Fit
 from modelreview.model.held_out import held_out_eta
-from modelreview.model.least_squares import without_row
 from modelreview.model.variations import WithoutOnePatient, WithoutRows
 
 KEY = "influence"
@@ -70,7 +69,6 @@ class RowInfluence:
         label, public = f"Leaving out row {self.row}", f"Leaving out one influential {plan.row_noun}"
         if plan.frequency:
             label, variation = f"Leaving out one patient of row {self.row}", WithoutOnePatient(variation.rows)
-        analysis.remember_closed_form(variation, without_row(analysis.fit, self._place), analysis.fit.design.size - 1)
         return analysis.under(variation, label=label, public_label=public)
 
     @property

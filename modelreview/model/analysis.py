@@ -15,6 +15,7 @@ from modelreview.imputation.fits import fit_each
 from modelreview.imputation.limits import refusal
 from modelreview.imputation.pooling import PooledFit, median_test, pool
 from modelreview.imputation.scheme import is_bent_by
+from modelreview.model import least_squares
 from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.estimands import Conditional, Estimand, estimand_of
@@ -132,6 +133,8 @@ class Analysis:
 
     def under(self, *variations: Variation, label: str = "", public_label: str | None = None) -> Refit:
         """Worked out once. A refit that fails is a result too, and says why."""
+        if variations not in self._refits and len(variations) == 1:
+            self.remember_closed_form(variations[0], *least_squares.under(self.fit, variations[0]))
         if variations not in self._refits:
             self.tried(*variations)
         return replace(self._refits[variations], label=label, public_label=public_label)

@@ -1,24 +1,53 @@
 """Exact closed forms for the answers of a least-squares refit with classical errors. Otherwise they give None."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from modelreview.arrays import Floats, row_dots
+from modelreview.arrays import Floats, Ints, row_dots
 from modelreview.model.contrasts import Estimate
 from modelreview.model.fit import Fit
 from modelreview.model.score_tests import Extension
+from modelreview.model.variations import Variation, WithoutRows, WithoutTerms
 
 Answers = tuple[Estimate, ...] | None
+LEAST_LEFT = 1e-4  # of the information or a variance, in any direction; with less, a difference loses its digits
 
 
-def without_row(fit: Fit, place: int) -> Answers:
-    """With a = c'(X'X)⁻¹x, over 1 - h: the estimate loses a e, its variance gains a², and RSS loses e²."""
-    if not _applies(fit) or fit.deletion.has_leverage_one[place]:
+def under(fit: Fit, variation: Variation) -> tuple[Answers, int]:
+    """The answers, and the rows that they rest on."""
+    size = fit.design.size
+    if _applies(fit) and type(variation) is WithoutRows:
+        places = np.flatnonzero(np.isin(fit.design.rows, list(variation.rows)))
+        return _without_rows(fit, places), size - len(places)
+    if _applies(fit) and isinstance(variation, WithoutTerms):
+        return _without_terms(fit, variation.names), size
+    return None, size
+
+
+def _without_rows(fit: Fit, places: Ints) -> Answers:
+    """With their whitened columns G, u = G'e and M = 1 - G'G, the params lose M⁻¹u, and RSS loses e'e + u'M⁻¹u."""
+    whitened, residuals = fit.deletion.whitened(places), fit.likelihood.residual[places]
+    removed = whitened.T @ whitened
+    left = np.eye(len(removed)) - removed
+    if np.linalg.eigvalsh(left)[0] < LEAST_LEFT:
         return None
-    residual, left = fit.likelihood.residual[place], fit.deletion.one_minus_leverage[place]
-    a = fit.contrast_directions @ fit.root @ fit.root.T @ fit.basis.columns[place]
-    return _updated(fit, -a * residual / left, a**2 / left, residual**2 / left, 1)
+    directions, score = fit.contrast_directions @ fit.root, residuals @ whitened
+    step, spread = np.linalg.solve(left, score), np.linalg.solve(left, removed)
+    rss_lost = float(residuals @ residuals + score @ step)
+    return _updated(fit, -directions @ step, row_dots(directions @ spread, directions), rss_lost, len(places))
+
+
+def _without_terms(fit: Fit, names: Collection[str]) -> Answers:
+    """The whitened params lose their part b along the terms' coefficients, and RSS gains b'b."""
+    if not fit.basis.kept.all() or any(contrast.variable in names for contrast in fit.contrasts):
+        return None
+    columns = [column for term, span in fit.design.spans if set(term.names) & set(names) for column in span]
+    along = np.linalg.qr((fit.basis.to_design[columns] @ fit.root).T)[0]
+    part, across = np.linalg.solve(fit.root, fit.params) @ along, fit.contrast_directions @ fit.root @ along
+    if (row_dots(across, across) > (1 - LEAST_LEFT) * np.sum((fit.contrast_directions @ fit.root) ** 2, axis=1)).any():
+        return None
+    return _updated(fit, -across @ part, -row_dots(across, across), -float(part @ part), -len(columns))
 
 
 def with_columns(added: Extension, places: Sequence[int]) -> Answers:

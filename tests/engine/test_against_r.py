@@ -1,6 +1,7 @@
 """Every fit and statistic, held to the values that tests/reference/models.R produced."""
 
 import json
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,8 @@ from modelreview.checks.normality import Normality
 from modelreview.checks.risks import Risks
 from modelreview.checks.spread import ResidualSpread
 from modelreview.checks.survival import FollowUp
-from modelreview.model.variations import WithErrors
+from modelreview.model import least_squares
+from modelreview.model.variations import WithErrors, WithoutRows, WithoutTerms
 from modelreview.prediction.equation import Equation
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "models.json").read_text())
@@ -103,6 +105,23 @@ def test_closed_forms_equal_refits_in_least_squares():
     close([without.estimate, without.se], R["linear"]["without_131"])
     curved = evidence.get(Curvature).curved(["age", "lwt"]).estimates[0]
     close([curved.estimate, curved.se], R["linear"]["all_curved"])
+
+
+@pytest.mark.parametrize(
+    "variation",
+    [WithoutRows(frozenset(range(20, 90))), WithoutTerms(frozenset(["race"])), WithoutTerms(frozenset(["age", "lwt"]))],
+)
+def test_leaving_out_rows_or_terms_in_closed_form_equals_the_refit(variation):
+    analysis = reviewed("linear").evidence.analysis
+    (closed,), rows = least_squares.under(analysis.fit, variation)
+    refit = analysis.varied(variation)
+    assert astuple(closed) == pytest.approx(astuple(refit.estimates[0]), rel=1e-9) and rows == refit.fit.design.size
+
+
+def test_rows_that_hold_a_whole_category_have_no_closed_form():
+    fit = reviewed("linear").evidence.fit
+    rows = fit.design.rows[fit.design.values["race"] == 1].tolist()
+    assert least_squares.under(fit, WithoutRows(frozenset(rows)))[0] is None
 
 
 @pytest.mark.parametrize("model", ["linear_clustered", "cox_clustered"])

@@ -15,7 +15,7 @@ from modelreview.report.answer.stress import forest_figure
 
 
 def test_a_refit_is_made_once_whatever_it_is_called(monkeypatch):
-    planned, fitted, fit_model = review(frame("birth_weight"), BIRTHS).answer.analysis, [], analysis.fit_model
+    planned, fitted, fit_model = review(frame("birth_weight"), LOW).answer.analysis, [], analysis.fit_model
     monkeypatch.setattr(analysis, "fit_model", lambda *given: fitted.append(given) or fit_model(*given))
     first, second = (planned.under(WithoutRows(frozenset([3, 4])), label=label) for label in "ab")
     planned.under(Replanned({"covariates": ("age",)}))
