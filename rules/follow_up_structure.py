@@ -168,7 +168,7 @@ def _late_entry(sign: LateEntry, answer: Answer) -> Finding:
         do=f"If {label} is when patients came under observation, count them as at risk only from then."
         + ("" if remedies else " Name it in the study step. The data check then shows any row that does not fit."),
         limitation=f"Time before {label} was counted as time at risk, {unseen}.",
-        remedies=remedies,
+        remedies=(*remedies, *denials_of(sign, answer.cohort)),
         symptoms={"hazards": ()} if sign.is_evident else {},
     )
     refit = _refit(remedies, answer, f"Counting time at risk only from {label}")

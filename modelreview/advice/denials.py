@@ -7,7 +7,7 @@ from modelreview.structure import Sign
 from modelreview.structure.competing import CompetingEvent
 from modelreview.structure.earlier_event import EarlierEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
-from modelreview.structure.follow_up import WaitForExposure
+from modelreview.structure.follow_up import LateEntry, WaitForExposure
 from modelreview.structure.unused_follow_up import UnusedFollowUp
 
 
@@ -28,6 +28,8 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
         return (no_time(cohort, sign.column, "is no length of follow-up"),)
     if isinstance(sign, WaitForExposure) and sign.may_be_a_dose:
         return (no_time(cohort, sign.column, "is not when the exposure began"),)
+    if isinstance(sign, LateEntry):
+        return (no_time(cohort, sign.column, "is not when patients came under observation"),)
     if isinstance(sign, EarlierEvent):
         return (no_time(cohort, sign.column, "is not when the event happened"),)
     if isinstance(sign, CompetingEvent):

@@ -159,17 +159,32 @@ def late_entry(file: StudyFile) -> Iterator[LateEntry]:
     if not plan.start and date_numbering(ends):  # dates as numbers have a rule of their own
         return
     comparable = file.is_date if file.columns[plan.time].is_date else file.is_number
-    comparable = comparable & file.other_than(plan.start, plan.exposed_from, plan.patient, *plan.exposures)
+    comparable = comparable & file.other_than(
+        plan.start, plan.exposed_from, plan.patient, *plan.exposures, *plan.not_times
+    )
     known = ~np.isnan(ends[file.sampled])
     is_earlier = (file.sample[:, known] < ends[file.sampled][known]).mean(axis=1) >= 1 - SLIPS
     for name in file.where(comparable & is_earlier & (file.distinct > FEW_LEVELS)):
         entry = file[name] - (file[plan.start] if plan.start else 0)
-        low, share, high = np.nanquantile(entry / lengths, (0.25, 0.5, 0.75))
-        is_evident = bool(np.nanmin(lengths) > 0.2 * np.nanmedian(lengths) and share > 0.5)
+        is_late = entry > 0  # the others were there from the start
+        if is_late.sum() < FEWEST or _is_flagged(file, is_late):
+            continue
+        low, share, high = np.nanquantile(entry[is_late] / lengths[is_late], (0.25, 0.5, 0.75))
+        is_evident = bool(np.nanmin(lengths) > 0.2 * np.nanmedian(lengths) and share > 0.5 and is_late.mean() > 0.75)
         # A time that keeps close to the end, as that of the last visit does, or in step with it, was set by the end.
-        if (is_evident or (share < 0.6 and high - low > 0.1 and low > 0)) and _divisor(file, entry, (1,)):
+        if (is_evident or (share < 0.6 and high - low > 0.1)) and _divisor(file, entry, (1,)):
             yield LateEntry(name, plan.time, is_evident)
             return
+
+
+def _is_flagged(file: StudyFile, has_time: Mask) -> bool:
+    """Whether a yes or no marks those with a time, which is then the time to that or its length, and no entry."""
+    marked = has_time[file.sampled]
+    if marked.mean() > 0.75 or not marked.any():
+        return False
+    flags = file.sample[file.distinct == 2]
+    agreement = ((flags == flags[:, [marked.argmax()]]) == marked).mean(axis=1)
+    return bool((agreement >= NEARLY_ALL).any())
 
 
 def _without_start(file: StudyFile, ids: RowGroups) -> StartAndStop | None:

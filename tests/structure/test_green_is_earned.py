@@ -285,3 +285,17 @@ def test_endings_of_patients_outside_the_model_do_not_compete():
     plan = RUNS_ON.but(time="days")
     assert of_rule(review(data, plan), "competing_events")
     assert not of_rule(review(data, plan.but(covariates=["score"])), "competing_events")
+
+
+def test_late_entry_is_found_where_most_were_there_from_the_start():
+    rng = np.random.default_rng(0)
+    arm, life = rng.integers(2, size=3000), rng.exponential(3, 3000)
+    joined = rng.exponential(3, 3000) * (rng.random(3000) < 0.2 + 0.6 * arm)
+    data = pd.DataFrame({"arm": arm, "joined": joined, "years": life.clip(max=9), "died": life < 9})[
+        joined < life.clip(max=9)
+    ]
+    plan = Plan(outcome="died", event=True, time="years", exposures=["arm"], family="cox")
+    (card,) = of_rule(review(data, plan), "follow_up_structure")
+    assert card.level.is_alarm and card.remedies[0].fields["entry"] == "joined"
+    assert not of_rule(review(data, plan.but(**card.remedies[-1].fields)), "follow_up_structure")
+    assert not of_rule(review(data.assign(relapsed=data.joined > 0), plan), "follow_up_structure")
