@@ -36,7 +36,7 @@ def advise(data: DataCheck, answer: Answer) -> Iterator[Finding]:
     refit = answer.analysis.without_rows(rows, "repeats of an earlier row")
     # Where a patient has several rows by design, two visits can well give the same values.
     expected = answer.plan.repeated or answer.plan.cluster
-    confirmed = set(rows) <= answer.cohort.confirmed()
+    confirmed = set(rows) <= answer.cohort.no_double_entries
     is_open = answer.matters(refit) and not expected and not confirmed
     same = f"{words.count(len(rows), 'observation')} repeated the values of an earlier one"
     without = compared(answer, refit, "Without the repeats")
@@ -47,7 +47,7 @@ def advise(data: DataCheck, answer: Answer) -> Iterator[Finding]:
         f"{'For example, ' + examples if len(pairs) > 5 else words.capital(examples)}, with every measurement the "
         "same. "
         "They may be different patients, or one patient entered twice.",
-        answer.says(refit, yes="Yes, if they are double entries."),
+        answer.says(refit, yes=f"{'Only' if confirmed else 'Yes,'} if they are double entries."),
         "You confirmed that they are no double entries, so keep them."
         if confirmed
         else "Check in the source records whether they were entered twice. Exclude only those, in the data check.",

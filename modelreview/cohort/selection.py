@@ -53,6 +53,7 @@ class Cohort:
     merged: frozenset[str]  # columns with merged categories
     unmatched: tuple[tuple[str, Value], ...]  # columns, and values that the plan names but they do not hold
     checked: frozenset[tuple[int, str | None]]  # rows found true to the source, each with its column or None
+    kept: frozenset[tuple[int, str | None]]  # the same for a query that the user answered without the source
     derivations: dict[str, Derivation]
     arrivals: dict[str, Wording]  # for each column, the tables in which it first stood
     wording: Wording  # for a journal, once every decision is applied
@@ -204,8 +205,13 @@ class Cohort:
         return f"{label} (from {', '.join(moved)})" if moved else label
 
     def confirmed(self, column: str | None = None) -> set[int]:
-        """Rows that the user found true to the source record, as a whole or in this column."""
-        return {row for row, cell in self.checked if column is None or cell in (None, column)}
+        """Rows that the user found true to the source record, as a whole or in this column, or kept in it."""
+        checked = {row for row, cell in self.checked if column is None or cell in (None, column)}
+        return checked | {row for row, cell in self.kept if cell and cell == column}
+
+    @property
+    def no_double_entries(self) -> set[int]:
+        return self.confirmed() | {row for row, cell in self.kept if cell is None}
 
     def as_recorded(self, name: str, level: Value) -> list[Value]:
         """The values that were merged into this level. Answers are kept in these, so that a merge can be undone."""
@@ -284,6 +290,7 @@ def select(table: Table, plan: Plan) -> Cohort:
         merged=sheet.merged,
         unmatched=tuple(dict.fromkeys(done.unmatched)),
         checked=frozenset((place.row, place.column) for place in sheet.origins.in_table(confirmed)),
+        kept=frozenset((place.row, place.column) for place in sheet.origins.in_table(list(sheet.kept))),
         derivations=sheet.derivations,
         arrivals=sheet.arrivals,
         wording=sheet.wording(public=True),

@@ -18,6 +18,12 @@ RowStatus = Literal["confirmed", "corrected", "unknown", "excluded", "unchecked"
 UNDATED = "The event happened, but its date is unknown"
 NO_EVENT = "The event did not happen"
 UNFILLED = "The form was not filled in"
+# Answers to a query, which keep the data and claim no look at the source record.
+DIFFERENT_PATIENTS, AS_IT_IS, REALLY_NO = (
+    "They are different patients",
+    "No, keep it as it is",
+    "The answer really was no",
+)
 # Each is a fact about the record. What a row does to the result is never a reason.
 REASONS: dict[RowStatus, tuple[str, ...]] = {
     "confirmed": ("Matches the source record", "Confirmed by the treating clinician or laboratory"),
@@ -93,6 +99,10 @@ class RowDecision(RowIdentity, Decision):
         return self.is_applied and self.status not in ("confirmed", "unchecked")
 
     @property
+    def is_on_trust(self) -> bool:
+        return self.status == "confirmed" and self.reason in (DIFFERENT_PATIENTS, AS_IT_IS, REALLY_NO)
+
+    @property
     def amends_file(self) -> bool:
         return self.status != "excluded"
 
@@ -102,6 +112,8 @@ class RowDecision(RowIdentity, Decision):
 
     @property
     def usual_reasons(self) -> tuple[str, ...]:
+        if self.is_on_trust:
+            return (self.reason,)
         return (NO_EVENT,) if self.no_event else REASONS[self.status]
 
     def apply(self, sheet: "Worksheet") -> ScriptLine | list[ScriptLine] | None:
@@ -114,7 +126,10 @@ class RowDecision(RowIdentity, Decision):
             if self.every_row_of:
                 sheet.excluded_patients.append((self.every_row_of, self.row))
             return sheet.exclude(sheet.table.frame.index.isin(self._all_rows(wording)))
-        sheet.confirm(self.rows, self.column, self.visit, self.status == "confirmed" or self.double_checked)
+        if self.is_on_trust:
+            sheet.keep(self.rows, self.column, self.visit)
+        else:
+            sheet.confirm(self.rows, self.column, self.visit, self.status == "confirmed" or self.double_checked)
         if self.status == "confirmed" and self.column:
             return sheet.keep_as_recorded(self.column, self.rows)
         if self.edits is None:
@@ -127,6 +142,8 @@ class RowDecision(RowIdentity, Decision):
         change = "" if wording.public else self._from_and_to(wording)
         if self._replaces_limit(wording):
             return f"We changed {subject}{change or ' from a limit to a number'}"
+        if self.is_on_trust:
+            return f"We kept {subject} {'as recorded' if self.column else 'with the same values as another'}"
         if self.no_event:
             return f"We took {subject} to mean that there was no event"
         return {
@@ -138,7 +155,7 @@ class RowDecision(RowIdentity, Decision):
         }[self.status]
 
     def describe(self, wording: "Wording") -> str:
-        if wording.public and self.status in ("confirmed", "unchecked"):
+        if wording.public and self.status in ("confirmed", "unchecked") and not self.is_on_trust:
             text = Decision.describe(self.but(reason=""), wording)
         else:
             text = super().describe(wording)
@@ -155,6 +172,10 @@ class RowDecision(RowIdentity, Decision):
         cells = frozenset((row, self.column) for row in self.rows)
         if self._replaces_limit(wording):
             return Tally(cells, "result", "given a number in place of a reporting limit [say by what rule]")
+        if self.is_on_trust and self.column:
+            return Tally(cells, "value", "queried and kept as recorded")
+        if self.is_on_trust:
+            return Tally(rows, "observation", "queried as a possible double entry, and kept")
         if self.every_row_of:
             return Tally(frozenset([min(self._all_rows(wording))]), "patient", "excluded")
         return {

@@ -58,6 +58,7 @@ class Worksheet:
         self.relied_on: set[str] = set()  # the columns that conditions and formulas have read
         self.flow: list[FlowStep] = []
         self.confirmed: dict[Place, bool] = {}  # in the file
+        self.kept: set[Place] = set()  # on the user's word
         self.unmatched: list[tuple[str, Value]] = []  # values that were named, and that no cell holds
         self.merged: frozenset[str] = frozenset()
         self.derivations: dict[str, Derivation] = {}
@@ -134,6 +135,9 @@ class Worksheet:
 
     def confirm(self, rows: Iterable[int], name: str | None, visit: str | None, is_true: bool) -> None:
         self.confirmed |= {Place(row, name, visit): is_true for row in rows}
+
+    def keep(self, rows: Iterable[int], name: str | None, visit: str | None) -> None:
+        self.kept |= {Place(row, name, visit) for row in rows}
 
     def keep_as_recorded(self, name: str, rows: Sequence[int]) -> list[ScriptLine]:
         """A value that was found to be real is no code for unknown, whatever its like mean in other rows."""

@@ -10,7 +10,7 @@ from rule_cases import CASES
 from shared_studies import ABSENCE, BIRTHS, LOW, SEIZURES, VETERANS, found, frame
 from shown import example, figures, text
 
-from modelreview import Plan, review, secondary
+from modelreview import Plan, provenance, read, review, secondary
 from modelreview.advice.answer import ORDINARY_MOVE
 from modelreview.advice.lost_outcomes import tipping_points
 from modelreview.advice.time_at_risk import starting_at
@@ -18,6 +18,7 @@ from modelreview.checks.influence import Influence
 from modelreview.checks.missing import Missing
 from modelreview.checks.subgroups import Subgroups
 from modelreview.decisions import Restriction
+from modelreview.decisions.row import DIFFERENT_PATIENTS
 from modelreview.report.documents.record import record_blocks
 from modelreview.report.paper import paper_blocks
 from modelreview.report.paper.tables import estimates
@@ -376,3 +377,14 @@ def test_a_declaration_that_outlives_its_warning_says_so():
     plan = done.declaring(next(card for card in done.cards if card.level.is_alarm), "It is real")
     mended = frame("altered").replace({"bwt": {32250: 3225}})
     assert gone not in paper(frame("altered"), plan) and gone in paper(mended, plan)
+
+
+def test_calling_two_rows_different_patients_claims_no_look_at_the_source():
+    data = frame("birth_weight")
+    data = pd.concat([data, data[:40]], ignore_index=True)
+    rows = list(range(190, 230))
+    plan = provenance.decide(read(data), BIRTHS, rows, "confirmed", reason=DIFFERENT_PATIENTS, after_results=False)
+    done, written = review(data, plan), paper(data, plan)
+    assert "40 observations were queried as a possible double entry, and kept" in written
+    assert "against the source record" not in written
+    assert done.cohort.no_double_entries == set(rows) and not done.cohort.confirmed()

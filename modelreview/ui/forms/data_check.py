@@ -11,7 +11,7 @@ from modelreview import provenance, words
 from modelreview.advice import suspects
 from modelreview.checks.data import Serials, SuspectCells, SuspectLevel, Unfilled
 from modelreview.decisions import Derive, Merge, Replacement, Value, merge, replacement
-from modelreview.decisions.row import NO_EVENT, UNDATED, UNFILLED
+from modelreview.decisions.row import AS_IT_IS, DIFFERENT_PATIENTS, NO_EVENT, REALLY_NO, UNDATED, UNFILLED
 from modelreview.plan import Plan
 from modelreview.report.blocks import Figure
 from modelreview.report.study.distribution import distribution_figure
@@ -124,7 +124,8 @@ def _doubts(work: Work) -> Iterator[Doubt]:
     for level in check.levels:
         if _open_rows(work, level.rows, level.column):
             yield partial(_level, work, level)
-    if rows := _open_rows(work, check.copies.rows, None):
+    settled = work.analysis.cohort.no_double_entries
+    if rows := [row for row in check.copies.rows if row not in settled]:
         yield partial(_copies, work, rows)
 
 
@@ -266,7 +267,7 @@ def _unfilled(work: Work, form: Unfilled, key: str) -> None:
     _describe(f"{label}: was its form filled in?", suspects.unfilled_seen(form, work.edited))
     with st.container(horizontal=True):
         offer_unknown(work, form.rows, form.column, UNFILLED, key)
-        _offer_to_keep(work, "The answer really was no", form.rows, form.column, key)
+        _offer_to_keep(work, REALLY_NO, form.rows, form.column, key)
     record.buttons(work, form.rows, form.column, key)
 
 
@@ -292,7 +293,7 @@ def _level(work: Work, level: SuspectLevel, key: str) -> None:
             widgets.action(
                 "Yes, treat it as missing", lambda: mark_unknown(work, level.column, level.stored), f"{key}:unknown"
             )
-        _offer_to_keep(work, "No, keep it as it is", level.rows, level.column, key)
+        _offer_to_keep(work, AS_IT_IS, level.rows, level.column, key)
 
 
 def _before_formulas(plan: Plan, spellings: Merge) -> Plan:
@@ -316,7 +317,7 @@ def _copies(work: Work, rows: list[int], key: str) -> None:
         words.capital(f"{lead}{words.listing(pairs)}. Exclude only a true double entry."),
     )
     record.buttons(work, rows, None, key)
-    _offer_to_keep(work, "They are different patients", rows, None, key)
+    _offer_to_keep(work, DIFFERENT_PATIENTS, rows, None, key)
 
 
 def _offer_to_keep(work: Work, name: str, rows: Sequence[int], column: str | None, key: str) -> None:

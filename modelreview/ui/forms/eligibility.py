@@ -147,7 +147,7 @@ def _require_sense(work: Work, plan: Plan) -> None:
     before, after = work.analysis.cohort, select(work.table, plan)
     for name, value in set(after.unmatched) - set(before.unmatched):
         raise ReviewError(f"No row has “{words.code(value)}” in {after.table.column(name).label}.")
-    for name in set(plan.missing_codes) & {name for _, name in before.checked}:
+    for name in set(plan.missing_codes) & {name for _, name in before.checked | before.kept}:
         is_new = plan.missing_codes[name] != before.plan.missing_codes.get(name)
         if is_new and before.table.frame[name].equals(after.table.frame[name]):
             raise ReviewError("You confirmed that this value is real. Undo that decision first.")
