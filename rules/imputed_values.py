@@ -52,6 +52,8 @@ def advise(imputation: Imputation, answer: Answer) -> Iterator[Finding]:
         do += " Say why values were missing: imputation is right if the recorded values explain who has a gap."
     if not answer.plan.auxiliary and (differs or information > MOSTLY_IMPUTED):
         do += " If other columns predict the missing values, let them help, in the data check."
+    if helping := [name for name in answer.plan.subgroups if name not in answer.plan.predictors]:
+        changes += f" The subgroups by {answer.labels(helping)} helped to fill the gaps, which can move the answer too."
     doubt, remedies = "", []
     if noise > NOISY and tables.count < MOST_IMPUTATIONS:
         doubt = f"With only {tables.count} imputations, another seed would give a noticeably different answer."

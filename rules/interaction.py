@@ -58,7 +58,8 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
             raise CannotCheck("the study is too small for a test that finds no difference to rule one out")
         tested = answer.fit.effect.name if answer.plan.measure else "effect"
         saw = f"The {tested} does not visibly differ with any covariate. Only a large difference would have shown."
-        yield Finding(Level.CLEAR, TITLE, saw, details=details)
+        title = "Interactions with the covariates" if answer.plan.subgroups else TITLE  # a subgroup has its own test
+        yield Finding(Level.CLEAR, title, saw, details=details)
         return
     planned = [_apart_from(strongest.covariate, contrast) for contrast in answer.fit.contrasts]
     groups = [(contrast, estimate) for contrast, estimate in interaction.by_group(strongest) if estimate.exists]
@@ -75,8 +76,9 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     alike = parts[which]
     quoted = sorted(alike, key=lambda group: group[1].estimate) if len(alike) <= MOST_QUOTED else [low, high]
     by_group = _by_group(quoted, len(alike), strongest.covariate, answer)
-    # The test is of a whole curve, of which the estimates compare two points.
-    is_of_shape = answer.plan.transforms.get(strongest.exposure) in ("spline", "quadratic") and not large
+    # The test is of a whole curve, of which the estimates compare a few points.
+    are_apart = high[1].ci_low > low[1].estimate and low[1].ci_high < high[1].estimate
+    is_of_shape = answer.fit.design.variables[strongest.exposure].is_curved and not (large or are_apart)
     pair = (strongest.exposure, strongest.covariate)
     corrected = f", corrected for {words.spelt(tests)} tests" if (tests := len(interaction.modifiers)) > 1 else ""
     test = "robust score test" if strongest.is_robust else "score test"
@@ -126,6 +128,8 @@ def _by_group(quoted: list[tuple[Contrast, Estimate]], groups: int, covariate: s
     text = f"{', '.join(lower)}, and {highest}"
     if variable.is_continuous:
         return f"{text} (from a trend fitted across {variable.phrase}, and not from subgroups)"
+    if answer.plan.measure and covariate in answer.plan.subgroups:
+        return f"{text} (from one model for everyone, whereas the subgroups were each analysed by themselves)"
     if groups > len(quoted):
         return f"{text} (the two of {words.spelt(groups)} groups that differ most clearly)"
     return text
@@ -134,7 +138,7 @@ def _by_group(quoted: list[tuple[Contrast, Estimate]], groups: int, covariate: s
 def _apart_from(covariate: str, contrast: Contrast) -> tuple[object, ...]:
     """What is compared, where and when. The planned model may already give the effect by something else."""
     others = {name: value for name, value in contrast.within if name != covariate}
-    return contrast.variable, contrast.high, contrast.period_end, others
+    return contrast.variable, contrast.low, contrast.high, contrast.period_end, others
 
 
 def _clarity(low: Estimate, high: Estimate) -> float:

@@ -132,6 +132,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
             if is_imputed
             else f"We analysed {kept}, leaving out {left_out}.",
             by_group,
+            _how_they_fared(compared, answer),
             f"This analysis assumes that, given {_given(answer)}, missingness was unrelated to the outcome.",
             "We made no tipping-point analysis of the missing outcomes." if is_untested else "",
         ),
@@ -149,6 +150,14 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         doubted=None if is_alarm else regained.doubted,
         doubt="" if is_alarm else doubt,
     )
+
+
+def _how_they_fared(compared: list[Comparison], answer: Answer) -> str:
+    """A reader must weigh the assumption that follows against this."""
+    own = next((each for each in compared if each.variable == answer.plan.outcome), None)
+    if own is None or abs(own.difference) < DIFFERENT or answer.plan.suppress_below:
+        return ""
+    return f"Those left out differed in {_gap(own, answer)}."
 
 
 def _given(answer: Answer) -> str:
@@ -171,11 +180,15 @@ def _saw(missing: Missing, names: list[str], compared: list[Comparison], answer:
     )
     widest = max(compared, key=lambda comparison: abs(comparison.difference), default=None)
     if widest and abs(widest.difference) >= DIFFERENT:
-        what, included, excluded = describe(answer.cohort, widest)
-        if widest.level is None:
-            what, excluded = answer.label(widest.variable), f"mean {excluded}"
-        saw += f" Those left out differ most in {words.lower(what)} ({excluded}, against {included} in those kept)."
+        saw += f" Those left out differ most in {_gap(widest, answer)}."
     return saw
+
+
+def _gap(comparison: Comparison, answer: Answer) -> str:
+    what, included, excluded = describe(answer.cohort, comparison)
+    if comparison.level is None:
+        what, excluded = answer.label(comparison.variable), f"mean {excluded}"
+    return f"{words.lower(what)} ({excluded}, against {included} in those kept)"
 
 
 def _one_visit(answer: Answer) -> tuple[Offer, ...]:
@@ -252,7 +265,7 @@ def _changes(missing: Missing, answer: Answer, regained: Regained, *, is_uneven:
     if regained.moves:
         reply = "Yes." if regained.is_alarm else "It could, but that may be chance."
     elif is_uneven:
-        reply = "It may. Even a few lost outcomes can bias a comparison when they are mostly on one side."
+        reply = "It may. Lost outcomes can bias a comparison, even if they are few, when one side has lost more."
     elif not are_few or (unrecoverable and fared_differently):
         reply = f"It may, {'since' if fared_differently else 'if'} those left out fared differently."
     elif by_imputation:

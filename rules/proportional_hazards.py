@@ -72,7 +72,7 @@ def advise(hazards: Hazards, answer: Answer) -> Iterator[Finding]:
     )
     yield Finding(
         Level.CLEAR,
-        TITLE,
+        f"{TITLE}, one variable at a time" if hazards.overall.p < WEAK else TITLE,
         f"No single {answer.fit.effect.name} changes visibly {during}.",
         paper=f"Schoenfeld residuals showed no change in any one hazard ratio, although the global test gave {overall}."
         if hazards.overall.p < WEAK

@@ -115,10 +115,11 @@ def _summary(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit,
 
 
 def _curve(answer: Answer) -> str:
-    """Where the estimates are all points on one curve."""
-    is_one = len(answer.exposures) == 1 and sum(not contrast.is_to_an_end for contrast in answer.fit.contrasts) == 1
-    for term, span in answer.fit.design.spans if is_one else ():
-        if term.name in answer.exposures and term.variables[0].transform and len(span) > 1:
+    """Where the estimates are all points on the curves of one exposure."""
+    for term, span in answer.fit.design.spans if len(answer.exposures) == 1 else ():
+        if term.name in answer.exposures and term.variables[0].is_curved:
+            if (curves := sum(not contrast.is_to_an_end for contrast in answer.fit.contrasts)) > 1:
+                return f"{words.spelt(curves)} curves for {words.lower(term.label)}, which no one number describes"
             whole = words.p_value(answer.fit.joint_test(span).p)
             return f"the curve for {words.lower(term.label)} ({whole} as a whole), which no one number describes"
     return ""

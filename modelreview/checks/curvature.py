@@ -13,6 +13,7 @@ from modelreview.checks.regression import Regression
 from modelreview.errors import CannotCheck
 from modelreview.model.analysis import Analysis, Refit
 from modelreview.model.contrasts import Contrast
+from modelreview.model.estimands import Standardised
 from modelreview.model.fit import Fit, Test
 from modelreview.model.held_out import is_too_separated
 from modelreview.model.least_squares import with_columns
@@ -90,7 +91,12 @@ class Curvature:
         variable = design.variables[names[0]]
         if len(names) == 1 and variable.name in compared and variable.spread and not variable.transform:
             low, _, high = map(variable.roughly, variable.spread.quartiles)  # a curve has no one slope
-            what += f" (averaged between its quartiles, {low} and {high})"
+            is_by_patient = isinstance(self.analysis.estimand, Standardised)  # each takes a step from their own value
+            what += (
+                " (averaged over everyone's own value)"
+                if is_by_patient
+                else f" (averaged between its quartiles, {low} and {high})"
+            )
         return self.analysis.under(variation, label=f"Allowing a curve in {what}")
 
     def curve(self, name: str) -> Curve:

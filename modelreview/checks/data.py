@@ -102,13 +102,17 @@ def screen(cohort: Cohort) -> DataCheck:
     frame = _among(cohort, cohort.eligible)
     selectors = [name for name in plan.selectors if not cohort.identifies(name, as_amount=True)]
     of_design = {plan.cluster, plan.survey_strata, plan.weights} - set(plan.predictors)
-    in_model = [name for name in (*plan.variables, *plan.auxiliary) if name not in of_design]
+    in_model = [name for name in (*plan.variables, *plan.auxiliary, *plan.subgroups) if name not in of_design]
     in_model += filter(None, [plan.exposed_from])
     direct = list(dict.fromkeys([*in_model, *selectors]))
     names = [name for name in plan.lineage(*direct) if name in direct or not cohort.identifies(name, as_amount=True)]
     # A length of time is traced to its dates, whose cells can be corrected.
     lengths = [name for name in direct if _is_between_dates(cohort, name)]
     cells = list(_suspect_cells(cohort, frame, [name for name in names if name not in lengths]))
+    described = [
+        n for n in plan.table_one if n not in (*names, *of_design) and not cohort.identifies(n, as_amount=True)
+    ]
+    cells += [each for each in _suspect_cells(cohort, frame, described) if each.strong] if described else []
     # The cells of a table can differ a thousandfold, so among them only a code for unknown can be told.
     tallies = plan.lineage(*filter(None, [plan.group_size, plan.trials and plan.outcome]))
     cells = [each for each in cells if each.column not in tallies or (each.kind == "code" and each.strong)]

@@ -1,10 +1,12 @@
 """The exposure's effect within the groups of each column that the plan names, with the test of interaction."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
 from modelreview.arrays import Floats
 from modelreview.cohort import Cohort
@@ -241,58 +243,67 @@ def _from_one_model(analysis: Analysis, name: str, members: list[Design], cells:
 
 def _apart(analysis: Analysis, name: str, members: list[Design], cells: list[Floats]) -> Compared:
     design, own = analysis.fit.design, _own_contrasts(analysis)
-    is_shared, estimates, parts = _share_clusters(members), [], []
+    # A curve's quartiles add next to nothing to its two ends, and would make the covariance all but singular.
+    tested = [at for at in own if analysis.fit.contrasts[at].is_to_an_end] or own
+    is_shared, estimates, compared, parts = _share_clusters(members), [], list[Estimate](), []
     for place, group in enumerate(members):
         ways = WithoutRows(frozenset(np.setdiff1d(design.rows, group.rows).tolist())), WithoutTerms(frozenset([name]))
         part, found = analysis.tried(*ways), analysis.under(*ways).estimates
         if part and cells:
-            estimates.append(
-                tuple(_resting_on(cells[place], part.fit.contrasts[at], found[at], part.fit) for at in own)
+            found = tuple(
+                _resting_on(cells[place], part.fit.contrasts[at], each, part.fit) if at in own else each
+                for at, each in enumerate(found)
             )
-        else:
-            estimates.append(tuple(found[at] for at in own))
-        parts += [part] if part and is_shared else []
-    if len(own) > 1 or not all(estimate.exists and estimate.se > 0 for (estimate,) in estimates):
+        estimates.append(tuple(found[at] for at in own))
+        compared += [found[at] for at in tested]
+        parts += [part] if part and (is_shared or len(tested) > 1) else []
+    if not all(estimate.exists and estimate.se > 0 for estimate in compared):
         return estimates, math.nan
-    test = _cochran_q([each[0] for each in estimates], _correlation(parts, own[0]) if parts else np.eye(len(members)))
+    if is_shared:
+        correlation = _correlation(parts, tested)
+    else:
+        correlation = block_diag(*(_correlation([part], tested) for part in parts)) if parts else np.eye(len(members))
+    test = _cochran_q(compared, correlation, len(tested))
     if math.isnan(test.p) or not any(map(_are_few, cells)):
         return estimates, test.p
     steady = _of_interaction(cells)
     return estimates, _hotelling_p(test.statistic, test.df, min(steady.df, analysis.fit.df)) if steady else math.nan
 
 
-def _correlation(parts: list[Analysis], which: int) -> Floats:
+def _correlation(parts: list[Analysis], tested: list[int]) -> Floats:
     """Of the groups' estimates, from each cluster's influence on all of them. What imputation adds is their own."""
 
-    def influence(part: Analysis, table: int) -> Floats:
-        """Scaled to the table's share of the pooled error."""
+    def influences(part: Analysis, table: int) -> Iterator[Floats]:
+        """On each estimate, scaled to the table's share of its pooled error."""
         fit = part.fits[table]
-        assert fit.design.clusters is not None
         if survey := fit.design.survey:
-            totals = survey.deviations(part.estimand.influence(fit), fit.design.rows)[:, which]
+            totals = survey.deviations(part.estimand.influence(fit), fit.design.rows)
+        elif fit.design.clusters is None:
+            totals = part.estimand.influence(fit)
         elif isinstance(fit, CorrelatedFit):
-            totals = part.estimand.group_dfbeta(fit, fit.design.clusters)[:, which]
+            totals = part.estimand.group_dfbeta(fit, fit.design.clusters)
         else:
-            totals = group_sums(part.estimand.influence(fit), fit.design.clusters)[:, which]
-        return np.asarray(totals / np.linalg.norm(totals) * part.by_table[table][which].se / part.estimates[which].se)
+            totals = group_sums(part.estimand.influence(fit), fit.design.clusters)
+        for at in tested:
+            yield totals[:, at] / np.linalg.norm(totals[:, at]) * part.by_table[table][at].se / part.estimates[at].se
 
     def of_table(table: int) -> Floats:
-        totals = pd.DataFrame([influence(part, table) for part in parts]).fillna(0).to_numpy()
-        return np.asarray(totals @ totals.T)
+        totals = pd.concat([pd.Series(each) for part in parts for each in influences(part, table)], axis=1).fillna(0)
+        return np.asarray(totals.T @ totals)
 
     correlation = np.mean([of_table(table) for table in range(min(len(part.fits) for part in parts))], axis=0)
     np.fill_diagonal(correlation, 1)
     return np.asarray(correlation)
 
 
-def _cochran_q(estimates: list[Estimate], correlation: Floats) -> Test:
-    """Wald's test of their differences. Without correlation it is Σ w (b - b̄)², with w = 1 / se²."""
+def _cochran_q(estimates: list[Estimate], correlation: Floats, width: int) -> Test:
+    """Wald's test that groups, each with `width` estimates, agree. Without correlation it is Σ (b - b̄)² / se²."""
     values, errors = np.array([(each.estimate, each.se) for each in estimates]).T
-    differences = np.diff(np.eye(len(values)), axis=0)
-    covariance = differences @ (correlation * np.outer(errors, errors)) @ differences.T
-    if not np.isfinite(covariance).all() or np.linalg.matrix_rank(covariance) < len(differences):
+    differences = np.kron(np.diff(np.eye(len(values) // width), axis=0), np.eye(width))
+    gaps, covariance = differences @ values, differences @ (correlation * np.outer(errors, errors)) @ differences.T
+    if not np.isfinite(covariance).all() or np.linalg.matrix_rank(covariance) < len(gaps):
         return UNTESTABLE
-    return chi_square_test(float(np.diff(values) @ np.linalg.solve(covariance, np.diff(values))), len(differences))
+    return chi_square_test(float(gaps @ np.linalg.solve(covariance, gaps)), len(gaps))
 
 
 def _arms(design: Design) -> tuple[Headcount, ...]:

@@ -42,6 +42,13 @@ class Contrast:
         return f"{words.lower(self.label)} ({self.versus})"
 
     @property
+    def landmarks(self) -> tuple[str, str]:
+        """What `low` and `high` are, for a measurement that is no straight line."""
+        if not self.is_to_an_end:
+            return "lower quartile", "upper quartile"
+        return "median", "90th centile" if self.high > self.low else "10th centile"
+
+    @property
     def versus(self) -> str:
         """The comparison for mid-sentence."""
         return " vs ".join(map(words.lower, self.comparison.split(" vs ")))

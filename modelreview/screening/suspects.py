@@ -135,5 +135,6 @@ def _swaps(columns: list[_Screened]) -> Iterator[Suspect]:
                 strong = np.isin(at, [*first.outliers(only_strong=True), *second.outliers()]).any()
                 swap = Explanation("swap", first.cells[at], "swapped with the value of another column", bool(strong))
                 yield first.suspect(swap, at, second.cells[at], second.name)
-                yield second.suspect(swap, at, first.cells[at], first.name)
+                if strong:  # otherwise nothing is wrong with the second value itself
+                    yield second.suspect(swap, at, first.cells[at], first.name)
                 taken += at.tolist()

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import stats
 from shared_studies import frame
 from shown import figures, grids, text
@@ -184,3 +185,25 @@ def test_a_handful_of_centres_that_each_make_the_comparison_can_be_adjusted_for(
     (card,) = (card for card in result.cards if card.rule == "few_clusters")
     assert result.verdict.kind == "depends"
     assert not review(data, card.remedies[0].applied(plan, "Advised")).needs_action
+
+
+def test_several_risk_differences_are_compared_together_as_in_a_linear_model_of_the_risk():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"arm": rng.choice(list("abc"), 3000), "sex": rng.choice(["f", "m"], 3000)})
+    data["y"] = (rng.random(3000) < 0.3 + 0.08 * (data.arm == "c") * (data.sex == "m")).astype(int)
+    plan = Plan(outcome="y", event=1, exposures=["arm"], subgroups=["sex"], measure="risk_difference")
+    wald = smf.ols("y ~ arm * sex", data).fit(cov_type="HC0").wald_test_terms(scalar=True).table
+    assert division(data, plan).interaction_p == pytest.approx(wald.pvalue["arm:sex"], rel=1e-3)
+
+
+def test_one_test_of_several_comparisons_is_not_printed_beside_each():
+    plan = BIRTHS.but(exposures=["lwt"], subgroups=["smoke"], transforms={"lwt": "spline"})
+    drawn = json.dumps(figures(paper_blocks(review(frame("birthwt"), plan)))["subgroups"].spec())
+    assert 0 < drawn.index("The whole curve") < drawn.index("Interaction: p")
+
+
+def test_the_subgroups_and_table_one_are_screened_for_unknowns():
+    data = frame("birthwt")
+    data = data.assign(site=np.resize(["north", "south", "unknown"], len(data)), lwt=data.lwt.mask(data.index < 9, 999))
+    cards = review(data, BIRTHS.but(subgroups=["site"], table_one=["lwt"])).cards
+    assert {"site", "lwt"} <= {name for card in cards if card.topic == "data" for name in card.variables}

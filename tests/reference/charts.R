@@ -34,7 +34,7 @@ out$linear <- list(
 
 curved <- lm(bwt ~ lwt + I(lwt^2) + smoke, births)
 ends <- range(births$lwt)
-weights <- cbind(0, ends - quantile(births$lwt, 0.25), ends^2 - quantile(births$lwt, 0.25)^2, 0)
+weights <- cbind(0, ends - median(births$lwt), ends^2 - median(births$lwt)^2, 0)
 reach <- qt(0.975, df.residual(curved)) * sqrt(diag(weights %*% vcov(curved) %*% t(weights)))
 out$curve <- list(low = c(weights %*% coef(curved)) - reach, high = c(weights %*% coef(curved)) + reach)
 

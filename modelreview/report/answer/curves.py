@@ -23,7 +23,8 @@ def curve_figures(review: Review, *, public: bool = False) -> Blocks:
     answer, fit, figures = review.answer, review.fit, Blocks()
     for name, variable in fit.design.variables.items():
         pairs = zip(fit.contrasts, answer.estimates, strict=True)
-        own = [c for c, e in pairs if c.variable == name and e.exists and not c.is_to_an_end]
+        # The last comparison in each setting, which for a curve is with its median.
+        own = list({(c.within, c.period_end): c for c, e in pairs if c.variable == name and e.exists}.values())
         if variable.transform and variable.is_continuous:
             most = len(GROUP_COLOURS)
             figures += [_figure(review, own[at : at + most], at, public) for at in range(0, len(own), most)]
@@ -33,8 +34,9 @@ def curve_figures(review: Review, *, public: bool = False) -> Blocks:
 def _figure(review: Review, contrasts: list[Contrast], place: int, public: bool) -> Figure:
     answer, first = review.answer, contrasts[0]
     variable = review.fit.design.variables[first.variable]
+    reference, point = first.landmarks
     reading = (
-        f"The curve compares each value of {variable.phrase} with {variable.roughly(first.low)}, its lower quartile, "
+        f"The curve compares each value of {variable.phrase} with {variable.roughly(first.low)}, its {reference}, "
         "and the band is the 95% confidence interval. The dashed line is no difference. The ticks along the bottom "
         f"each stand for about as many {answer.plan.row_noun}s: trust the curve least where they are far apart."
     )
@@ -43,7 +45,7 @@ def _figure(review: Review, contrasts: list[Contrast], place: int, public: bool)
         f"{answer.full(estimates[c])} {'where ' if c.within else ''}{_setting(answer, c)}".strip() for c in contrasts
     )
     shows = (
-        f"At the upper quartile, {variable.roughly(first.high)}, the {review.answer.effect.name} is {results}. "
+        f"At the {point}, {variable.roughly(first.high)}, the {review.answer.effect.name} is {results}. "
         "The curve says nothing about values outside the range drawn."
     )
     key = f"curve:{variable.name}:{place}" if place else f"curve:{variable.name}"

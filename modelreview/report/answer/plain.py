@@ -72,7 +72,7 @@ def _statement(answer: Answer, contrast: Contrast, estimate: Estimate, *, with_i
         size = replace(estimate, estimate=abs(estimate.estimate))
         result = f"{subject} {answer.value(size)} {effect.ways[estimate.estimate >= 0]}"
         result += f" (95% CI {_limits_in_words(answer, estimate)})" if with_interval else ""
-    return f"{_condition(answer, contrast)}{_within(answer, contrast)}, {result}"
+    return f"{_condition(answer, contrast)}{setting(answer, contrast)}, {result}"
 
 
 def _limits_in_words(answer: Answer, estimate: Estimate) -> str:
@@ -118,14 +118,14 @@ def _condition(answer: Answer, contrast: Contrast) -> str:
         return f"For each rise of {amount} in {variable.phrase}"
     if variable.is_continuous:
         high, low = map(variable.roughly, (contrast.high, contrast.low))
-        end = f"{'90th' if contrast.high > contrast.low else '10th'} centile and its median"
-        points = end if contrast.is_to_an_end else "upper and lower quartiles"
+        points = " and its ".join(reversed(contrast.landmarks))
         return f"With {variable.phrase} at {high} rather than {low} (its {points})"
     high, low = (answer.naming.group(variable.name, variable.level(at)) for at in (contrast.high, contrast.low))
     return f"In {high}, compared with {low}"
 
 
-def _within(answer: Answer, contrast: Contrast) -> str:
+def setting(answer: Answer, contrast: Contrast) -> str:
+    """To follow a phrase: any group and period, each after a comma."""
     parts = [f"where {where(answer, contrast)}" if contrast.within else "", period(answer, contrast)]
     return "".join(f", {part}" for part in parts if part)
 

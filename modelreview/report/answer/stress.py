@@ -182,6 +182,7 @@ def _summary(view: View) -> str:
         said.append(
             f"In {done}, {stays} enough to matter." if counted else "No stress test could be run on this model."
         )
+        said += ["That does not settle an open alarm."] if counted and review.needs_action else []
     if parts:
         lines = words.count(parts, "related estimate answers", "related estimates answer")
         differing = [trial.label for trial in (changing | moving).values() if trial.refit.is_of_a_part]

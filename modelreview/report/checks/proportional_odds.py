@@ -93,9 +93,15 @@ def _in_groups(view: View, outcome: Ordinal) -> Iterator[str]:
     places = [f"for {variable.phrase} {words.lower(name)}" for name in counts]
     if len(counts) == len(variable.groups):
         places = [f"in {view.naming.group(variable.name, variable.level(group))}" for group in variable.groups]
-    medians = [f"{_median(each, outcome)} {place}" for each, place in zip(counts.values(), places, strict=True)]
+    what, figures = f"median {view.answer.outcome}", [_median(each, outcome) for each in counts.values()]
+    if len(set(figures)) == 1 < len(figures) and not view.plan.suppress_below:  # a short scale hides any shift
+        everyone = sum(counts.values(), np.zeros(1))
+        cut = int(np.abs(everyone.cumsum()[:-1] / everyone.sum() - 0.5).argmin()) + 1
+        what = f"share with {view.answer.outcome} above “{_grades(outcome)[cut - 1]}”"
+        figures = [words.percent(each[cut:].sum() / each.sum()) for each in counts.values()]
+    listed = words.listing(f"{figure} {place}" for figure, place in zip(figures, places, strict=True))
     opening = "Over all observations, the" if view.plan.repeated else "The"
-    yield f"{opening} median {view.answer.outcome} was {words.listing(medians)}{view.see('shift', 'grades')}."
+    yield f"{opening} {what} was {listed}{view.see('shift', 'grades')}."
 
 
 def _cuts(view: View, odds: ProportionalOddsEvidence) -> Iterator[Block]:

@@ -83,8 +83,16 @@ def _test(view: View, subgroups: Subgroups, division: Division) -> str:
     return words.p_value(division.interaction_p) if math.isfinite(division.interaction_p) else "not testable"
 
 
+def _all_together(view: View) -> str:
+    return "The whole curve" if view.design.exposure.is_curved else "All comparisons together"
+
+
 def _figure(view: View, subgroups: Subgroups) -> Figure:
     answer, contrasts = view.answer, view.answer.of_first_exposure
+
+    def heading(division: Division, *, with_test: bool) -> Entry:
+        test = f"Interaction: {_test(view, subgroups, division)}" if with_test else ""
+        return Entry(_title(view, division), text=test, style="subheading")
 
     def spec() -> Spec:
         entries = []
@@ -97,13 +105,7 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
                 )
             )
             for division in subgroups.divisions:
-                entries.append(
-                    Entry(
-                        _title(view, division),
-                        text=f"Interaction: {_test(view, subgroups, division)}",
-                        style="subheading",
-                    )
-                )
+                entries.append(heading(division, with_test=len(contrasts) == 1))
                 entries += [
                     Entry(group.name, text="Withheld (small counts)")
                     if _is_withheld(view, subgroups, division)
@@ -112,6 +114,9 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
                     )
                     for group in division.groups
                 ]
+        if len(contrasts) > 1:
+            entries.append(Entry(_all_together(view), style="heading"))
+            entries += [heading(division, with_test=True) for division in subgroups.divisions]
         return scale.plot(answer, entries)
 
     title = f"{words.capital(answer.effect.plural)} for {answer.label(view.plan.exposures[0])}, by subgroup"
@@ -147,6 +152,7 @@ def subgroup_grid(view: View, subgroups: Subgroups) -> Grid:
     note = f"Not recorded: {words.listing(unknown, len(unknown))}." if unknown else ""
     headers = ("Subgroup", *arms, *effects, "p for interaction")
     starred = WITHHELD_NOTE if any(WITHHELD in row for row in rows) else ""
+    note = sentences(note, f"Each p-value is for {words.lower(_all_together(view))}." if len(contrasts) > 1 else "")
     note = sentences(note, _on_the_counts(view), starred, "CI, confidence interval.")
     return Grid("Subgroup analyses", headers, tuple(rows), note, "subgroup table")
 

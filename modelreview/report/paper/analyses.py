@@ -18,9 +18,9 @@ from modelreview.report.checks.subgroups import subgroup_grid
 from modelreview.report.groups import unrecorded_note
 from modelreview.report.paper.disclosure import can_show_first_plan, discreet, withheld_estimates
 from modelreview.report.paper.methods import DESIGNS, method_sentences
-from modelreview.report.paper.outcomes import MOST_IN_TEXT, observed
+from modelreview.report.paper.outcomes import observed
 from modelreview.report.paper.prose import effect_name, paragraphs
-from modelreview.report.paper.results import by_group, estimate_sentences, joint_tests
+from modelreview.report.paper.results import by_group, estimate_sentences, fits_in_text, joint_tests
 from modelreview.report.paper.sensitivity import sensitivity_table
 from modelreview.report.paper.standing import alarms, declared
 from modelreview.report.paper.units import HeadCount
@@ -122,7 +122,7 @@ class OtherAnalyses:
         for each, differs in zip(self.fitted, differences, strict=True):
             own, said = View(each.review, public=True), list[str]()
             opening = f"In the analysis {differs}" if differs and differences.count(differs) == 1 else f"In {each.name}"
-            if own.plan.purpose == "effect" and len(each.review.fit.contrasts) <= MOST_IN_TEXT:
+            if own.plan.purpose == "effect" and fits_in_text(each.review):
                 said += [f"{opening}, {words.lower(sentence)}" for sentence in estimate_sentences(own, briefly=True)]
                 said += joint_tests(each.review)
                 said += by_group(own) if own.plan.measure else ()
@@ -255,7 +255,7 @@ def _method_sentences(view: View) -> list[str]:
 def _rows(each: Reported, is_one_comparison: bool) -> Iterator[tuple[str, ...]]:
     review, answer, seen = each.review, each.review.answer, observed(each.review)
     variables, both = review.fit.design.variables, is_adjusted(review)
-    has_groups = any(variables[contrast.variable].groups for contrast in review.fit.contrasts)
+    has_groups = any(variables[c.variable].groups and not (c.within or c.period_end) for c in review.fit.contrasts)
     described = f", {'; '.join(map(words.lower, seen.headers))}" if has_groups else ""
     outcome = scale.event_name(answer)
     title = (each.name if each.name.casefold() == outcome.casefold() else f"{each.name}: {outcome}") + described

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from modelreview.model.contrasts import Contrast
 from modelreview.model.terms import Variable
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import is_at_horizon
+from modelreview.report.answer.plain import setting
 from modelreview.report.paper.captions import Captions
 from modelreview.report.paper.disclosure import withheld_estimates
 from modelreview.report.paper.flow import exposure_groups
@@ -55,7 +57,7 @@ def abstract(view: View, external: External | None) -> list[str]:
     said = [f"We analysed {HeadCount(review).tally(review.cohort.used)}.", *_uncounted(view), *by_group(view)]
     if not review.fit.contrasts:
         said += prediction_results(view, external, briefly=True)
-    elif view.plan.purpose == "exploration" or len(review.fit.contrasts) > MOST_IN_TEXT:
+    elif view.plan.purpose == "exploration" or not fits_in_text(review):
         said.append("[Give the estimates that answer the question, each with its confidence interval.]")
     else:
         said += estimate_sentences(view, briefly=True)
@@ -122,13 +124,18 @@ def _answer(view: View) -> Iterator[str]:
     if answer.plan.purpose == "exploration":
         yield f"The exploratory associations are in {view.cited['estimates']}. They need confirming in new data."
         return
-    if len(review.fit.contrasts) > MOST_IN_TEXT:
+    if not fits_in_text(review):
         yield f"The estimates for {answer.labels(answer.plan.exposures)} are in {view.cited['estimates']}."
     else:
         yield from estimate_sentences(view)
     if "curves" in view.cited:
         yield f"The association across the whole range is shown in {view.cited['curves']}."
     yield from joint_tests(review)
+
+
+def fits_in_text(review: Review) -> bool:
+    """The points on one curve share a sentence."""
+    return sum(not contrast.is_to_an_end for contrast in review.fit.contrasts) <= MOST_IN_TEXT
 
 
 def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
@@ -142,19 +149,26 @@ def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:
     lead, variable = f"the {'adjusted ' if both else ''}{effect}", view.design.variables[contrasts[0].variable]
     pairs = list(zip(contrasts, figures, strict=True))
     are_of_one = all(c.variable == variable.name and not (c.within or c.period_end) for c in contrasts)
-    if len(contrasts) > 1 and are_of_one and variable.is_continuous:
-        listed = words.listing(f"{figure} for {c.versus}" for c, figure in pairs)
-        yield f"For {variable.phrase}, {lead} was {listed}."
-    elif len(contrasts) > 1 and are_of_one:
+    if len(contrasts) > 1 and are_of_one and variable.groups:
         listed = words.listing(f"{figure} in {_group(view, c.variable, c.high)}" for c, figure in pairs)
         yield f"Compared with {_group(view, variable.name, contrasts[0].low)}, {lead} was {listed}."
     elif len(contrasts) == 1 and _has_named_codes(view, variable, contrasts[0]):
         high, low = (_group(view, variable.name, at) for at in (contrasts[0].high, contrasts[0].low))
         yield f"For {high}, compared with {low}, {lead} was {figures[0]}."
     else:
-        yield from (f"{words.capital(lead)} for {contrast.phrase} was {figure}." for contrast, figure in pairs)
+        for _, alike in groupby(pairs, lambda pair: (pair[0].variable, pair[0].within, pair[0].period_end)):
+            yield from _of_one_variable(view, lead, list(alike))
     if len(contrasts) == 1 and both and not (briefly or withheld):
         yield f"Unadjusted, it was {answer.full(review.crude[0])}."
+
+
+def _of_one_variable(view: View, lead: str, pairs: list[tuple[Contrast, str]]) -> Iterator[str]:
+    if not any(contrast.is_to_an_end for contrast, _ in pairs):
+        yield from (f"{words.capital(lead)} for {contrast.phrase} was {figure}." for contrast, figure in pairs)
+        return
+    variable = view.design.variables[pairs[0][0].variable]
+    points = (f"{figure} for {variable.roughly(c.high)} vs {variable.roughly(c.low)}" for c, figure in pairs)
+    yield f"For {variable.phrase}{setting(view.answer, pairs[0][0])}, {lead} was {words.listing(points)}."
 
 
 def _has_named_codes(view: View, variable: Variable, contrast: Contrast) -> bool:

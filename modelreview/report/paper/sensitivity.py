@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from modelreview import words
-from modelreview.advice import Finding
+from modelreview.advice import STRONG, Finding
 from modelreview.advice.finding import IN_METHODS
 from modelreview.model.analysis import Refit
 from modelreview.model.variations import Variation
@@ -128,5 +128,7 @@ def _adds_to_the_table(card: Finding, view: View) -> bool:
     """A refit that changes nothing, for a doubt about a covariate, needs no sentence of its own."""
     if not card.refits or card.level.is_alarm or card.doubted or card.resolved:
         return True
-    is_about_exposure = view.answer.exposures & set(card.variables)
-    return bool(is_about_exposure) or any(not refit.failure and view.answer.matters(refit) for refit in card.refits)
+    is_of_the_outcome = view.plan.outcome in card.variables and card.p < STRONG
+    if is_of_the_outcome or view.answer.exposures & set(card.variables):
+        return True
+    return any(not refit.failure and view.answer.matters(refit) for refit in card.refits)
