@@ -243,7 +243,11 @@ class Fit:
         values, spread = directions @ self.params, directions @ self.covariance @ directions.T
         if not len(values) or not self.is_finite(directions).all() or np.linalg.matrix_rank(spread) < len(values):
             return Test(np.nan, len(values), np.nan)
-        return chi_square_test(float(values @ np.linalg.solve(spread, values)), len(values), self.df_along(own))
+        statistic = float(values @ np.linalg.solve(spread, values))
+        if self.estimator.is_penalised and self.uses_sandwich:  # as in `_profiled`, it may only weaken the evidence
+            plain = directions @ self.root
+            statistic = min(statistic, float(values @ np.linalg.solve(plain @ plain.T, values)))
+        return chi_square_test(statistic, len(values), self.df_along(own))
 
     # Predictions
 

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from modelreview.arrays import Floats
+from modelreview.arrays import Floats, row_dots
 from modelreview.errors import CannotCheck, Unidentified
 from modelreview.model.basis import orthogonalise
 from modelreview.model.bernoulli import Bernoulli
@@ -15,6 +15,7 @@ from modelreview.model.solver import maximise
 from modelreview.plan import Adjustment
 
 SUREST = 1e-10  # a propensity nearer than this to 0 or 1 is separation, and would make a weight vanish
+MOST_SELF_CORRECTION = 0.5  # of a row's influence, that its own part in fitting its weight may cancel
 NO_DOUBT = 1e-3  # the gap between the exposure and its propensity, in every row
 
 
@@ -58,13 +59,25 @@ class Propensity:
     def allowing_for_estimation(self, influence: Floats, target: Adjustment) -> Floats:
         """φ + Z (A - p) I⁻¹ Σ z (d log w / d eta) φ', for the rows' influence φ (n, m) with the weights w fixed.
 
-        Its cross-product is the sandwich of the two models' estimating equations, stacked.
+        Its cross-product is the sandwich of the two models' estimating equations, stacked. The sum leaves out
+        the row itself where that would cancel most of its influence, as for the only exposed patient of her kind:
+        the outcome that she stands for is no surer because she set her own weight.
         """
         residual = self.exposed - self.scores
         slope = 1 - self.exposed - self.scores if target == "overlap" else -residual
-        information = self.likelihood.information(self.columns)
-        pull = np.linalg.pinv(information, hermitian=True) @ (self.columns.T @ (influence * slope[:, None]))
-        return influence + (self.columns @ pull) * residual[:, None]
+        pull = self._covariance @ (self.columns.T @ (influence * slope[:, None]))
+        own = -residual * slope * self._eta_variance
+        restored = 1 + own * (own > MOST_SELF_CORRECTION)
+        return influence * restored[:, None] + (self.columns @ pull) * residual[:, None]
+
+    @cached_property
+    def _covariance(self) -> Floats:
+        return np.linalg.pinv(self.likelihood.information(self.columns), hermitian=True).astype(float)
+
+    @cached_property
+    def _eta_variance(self) -> Floats:
+        """z' I⁻¹ z (n,)."""
+        return row_dots((self._covariance @ self.columns.T).T, self.columns)
 
 
 def weighted(design: Design, known: Propensity | None = None) -> Design:

@@ -15,7 +15,14 @@ stacked <- function(y, target, link) {
   bread <- solve(numDeriv::jacobian(function(t) colSums(equations(t)), theta))
   effect <- function(t) link(t[2]) - link(t[1])
   slope <- numDeriv::grad(effect, theta)
-  c(effect(theta), sqrt(drop(slope %*% bread %*% crossprod(equations(theta)) %*% t(bread) %*% slope)))
+  through <- drop(slope %*% bread)
+  influence <- equations(theta) %*% through
+  # A row gets back any part of its direct influence, over a half, that it cancels through its own weight.
+  p <- propensity$fitted.values
+  by_eta <- numDeriv::grad(function(shift) log(weight(plogis(qlogis(p) + shift))), 0 * p)
+  own <- -by_eta * (A - p) * hat(Z * sqrt(p * (1 - p)), intercept = FALSE) / (p * (1 - p))
+  influence <- influence + (own > 0.5) * own * equations(theta)[, 1:2] %*% through[1:2]
+  c(effect(theta), sqrt(sum(influence^2)))
 }
 jsonlite::write_json(sapply(c("ipw", "overlap"), simplify = FALSE, function(target) list(
   difference = stacked(births$bwt, target, identity),
