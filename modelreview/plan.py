@@ -447,9 +447,13 @@ class Plan(Frozen):
     def first_planned(self) -> Self:
         """The analysis as it stood before any result was seen. Call it on the stated plan, not on `current()`."""
         first = [d.but(revoked=None) for d in self.decisions if not d.after_results]
-        made = [{n for d in each for n, parts in d.makes.items() if n not in parts} for each in (self.decisions, first)]
-        made_later = made[0] - made[1]
-        return self.but(decisions=first, patient=None if self.patient in made_later else self.patient)
+        return self.but(decisions=first, patient=None if self.patient in self.made_after_results else self.patient)
+
+    @property
+    def made_after_results(self) -> set[str]:
+        """The columns that did not exist before."""
+        made = [(name, d) for d in self.decisions for name, parts in d.makes.items() if name not in parts]
+        return {name for name, _ in made} - {name for name, d in made if not d.after_results}
 
     def deciding(self, *decisions: Decision) -> Self:
         return self.but(decisions=(*self.decisions, *decisions))

@@ -24,12 +24,11 @@ MOST_LISTED = 4  # with more comparisons, the paper gives the E-value of the cle
 
 
 def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterator[Finding]:
-    own = answer.of_coefficients if confounding.of_coefficient else answer
     lead, strongest = clearest(confounding.e_values), confounding.strongest
     if all(answer.is_vacuous(each) for each in answer.estimates if each.exists):
         return
     saw = (
-        f"To explain away {own.subject(lead.which)}, a confounder that you did not measure would have to go with "
+        f"To explain away {answer.subject(lead.which)}, a confounder that you did not measure would have to go with "
         f"both the exposure and the outcome by a risk ratio of {_number(lead.estimate)} each. That is the E-value."
     )
     if lead.limit > 1:
@@ -37,7 +36,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
     else:
         saw += " The interval already allows for no effect."
     count = len(confounding.e_values)
-    paper = [_listed(confounding.e_values, own) if 1 < count <= MOST_LISTED else _reported(lead, own)]
+    paper = [_listed(confounding.e_values, answer) if 1 < count <= MOST_LISTED else _reported(lead, answer)]
     paper += [f"Of the {count} comparisons, none had a larger one for its interval."] if count > MOST_LISTED else []
     changes = "The data cannot say."
     if strongest and _number(strongest.strength) != _number(1):  # a balanced covariate gives no scale
@@ -57,7 +56,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
         changes,
         "Name what you could not measure, and judge whether it could be that strong. A large E-value is not proof.",
         " ".join(paper),
-        details=tuple(_reported(each, own) for each in confounding.e_values if each is not lead),
+        details=tuple(_reported(each, answer) for each in confounding.e_values if each is not lead),
         variables=answer.plan.exposures,
     )
 

@@ -47,6 +47,7 @@ BEYOND_THE_TAIL = 2.0  # where residuals have long tails, an outlier is this man
 MOST_OUTLIERS = 10  # more count as a long tail
 GROUP_P = 1.0  # Bonferroni's p for each row of a group: chance would put less than one row so far out
 HIGH_LEVERAGE = 2.0  # times the mean leverage, for each row of a group
+FAR_RESIDUAL = 4.0  # standardised; a row beyond it that moves the answer has its values shown
 SPOILT_SHARE = 0.1  # of the variation explained, that one row costs a prediction model
 
 CHECK_FIRST = (
@@ -181,7 +182,7 @@ def _card(
     doubted = None if level.is_alarm else answer.in_doubt(refit)
     changes, sensitivity = answer.says(refit, None if doubted else level), compared(answer, refit, f"Without {them}")
     title, do = f"{some} {'sways' if one else 'sway'} the answer", CHECK_FIRST.format(them=them)
-    check = "" if set(rows) <= answer.cohort.confirmed() else " If the record is at hand, check the values."
+    check = _check(*rows, answer=answer)
     if level.is_alarm and answer.holds(refit):
         changes = f"Yes, one at a time, because they pull in opposite directions. {answer.change(lead.without)}"
         sensitivity = compared(answer, lead.without, "Without the most influential of them")
@@ -229,6 +230,10 @@ def _confirmed(rows: list[int], refit: Refit, standard: tuple[Refit, ...], answe
     )
 
 
+def _check(*rows: int, answer: Answer) -> str:
+    return "" if set(rows) <= answer.cohort.confirmed() else " If the record is at hand, check the values."
+
+
 def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) -> Finding:
     strongest = influence.strongest
     if strongest.without.failure:
@@ -246,13 +251,18 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     result = "an estimate was no longer finite" if vanishes else answer.reported(strongest.without)
     if vanishes:
         reply = "It could. The data are so sparse that without this row there is no finite estimate."
+    saw = f"No row is both surprising and decisive. The one with most pull is {answer.row(strongest.row)}."
+    do = "Keep this row, and report the result both ways." if doubted else "Keep this row." if moves else ""
+    if moves and abs(strongest.residual) > FAR_RESIDUAL:  # in a long tail, where it does not stand alone
+        saw = f"The row with most pull is far from its prediction. {_story(strongest, answer)}"
+        do += _check(strongest.row, answer=answer)
     return Finding(
         Level.NOTE if moves else Level.CLEAR,
         "The estimate is sensitive to single rows" if moves else TITLE,
-        f"No row is both surprising and decisive. The one with most pull is {answer.row(strongest.row)}.",
+        saw,
         f"{reply} {answer.change(strongest.without)}",
-        "Keep this row, and report the result both ways." if doubted else "Keep this row." if moves else "",
-        f"Without the most influential {answer.plan.row_noun}, {result}.",
+        do,
+        f"Without the {answer.plan.row_noun} that moved the result most, {result}.",
         details=(_figures(strongest), _counts(influence)),
         rows=(strongest.row,) if moves else (),
         refits=standard,

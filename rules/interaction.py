@@ -58,7 +58,8 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
             raise CannotCheck("the study is too small for a test that finds no difference to rule one out")
         tested = answer.fit.effect.name if answer.plan.measure else "effect"
         saw = f"The {tested} does not visibly differ with any covariate. Only a large difference would have shown."
-        title = "Interactions with the covariates" if answer.plan.subgroups else TITLE  # a subgroup has its own test
+        # A subgroup has its own test, which may be on another scale.
+        title = f"Interactions of the {tested} with the covariates" if answer.plan.subgroups else TITLE
         yield Finding(Level.CLEAR, title, saw, details=details)
         return
     planned = [_apart_from(strongest.covariate, contrast) for contrast in answer.fit.contrasts]

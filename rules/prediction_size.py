@@ -2,7 +2,8 @@
 
 A fixed number of events per coefficient ignores how strong the predictors are. The criteria ask for enough rows
 that the coefficients need little shrinking, R² is hardly flattered, and the average is known closely. They need an
-expected R². We try a cautious one and the one seen here, adjusted for the model's size, and judge by the kinder.
+expected R². We try a cautious one and the one seen here, adjusted for the model's size, and raise an alarm only by
+the kinder. A study that meets the cautious figure, but whose predictors are too weak for its size, is provisional.
 After selection by p-values they count every candidate, and cannot be met until the user says how many there were.
 
 Sources:
@@ -27,7 +28,7 @@ FAR_SHORT = 0.75  # with less than this share of the rows that guard against ove
 
 
 def advise(riley: Riley, earlier: Earlier) -> Iterator[Finding]:
-    need = riley.kinder
+    need = riley.binding
     basis = "as strong as this one looks" if need is riley.seen else "of modest strength"
     have = f"{riley.rows:,} from {riley.patients:,} patients" if riley.patients < riley.rows else f"{riley.rows:,}"
     saw = (
@@ -49,7 +50,7 @@ def advise(riley: Riley, earlier: Earlier) -> Iterator[Finding]:
         f"{r2} {words.fixed(need.strength, 2)}{', taken from these data' if need is riley.seen else ''}); "
         f"{riley.patients:,} were available."
     )
-    if riley.rows >= FAR_SHORT * need.against_overfitting:
+    if riley.rows >= FAR_SHORT * riley.kinder.against_overfitting:
         overfits = riley.patients < need.against_overfitting
         yield Finding(
             Level.NOTE,

@@ -96,16 +96,20 @@ def _finding(suspect: SuspectLevel, rows: list[int], answer: Answer) -> Finding:
             refits=(refit,),
         )
     fields = {"missing_codes": {**known, suspect.column: (*known.get(suspect.column, ()), suspect.stored)}}
+    doubt = ""
+    if suspect.column in answer.plan.exposures and not (settled or level.is_alarm):
+        doubt = "One of your estimates is for those patients, and any overall test counts them as a group."
     return Finding(
         level,
         f"A category of {label} seems to mean unknown",
         f"{where}. The model treats that as a group of patients like any other.",
-        answer.says(refit, level),
+        f"In part. {doubt} {answer.change(refit)}" if doubt else answer.says(refit, level),
         "Treat it as missing, or say in the paper that unknown values formed a category of their own.",
         f"Unknown values of {label} formed a separate category.{without}",
         limitation=f"Unknown values of {label} ({some}) were analysed as a separate category, which can bias the "
         f"estimates.{without}",
         subject=f"unknown {suspect.level}",
+        doubt=doubt,
         variables=(suspect.column,),
         rows=tuple(rows),
         refits=(refit,),

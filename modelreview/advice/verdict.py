@@ -148,12 +148,13 @@ def _range(answer: Answer, tried: list[Refit]) -> str:
 def _fared(answer: Answer, tried: list[Refit], is_in_doubt: bool) -> str:
     """A move that casts no doubt is measured against the interval, and is not called noticeable."""
     tests, shifting = words.count(len(tried), "stress test"), [refit for refit in tried if answer.shifts(refit)]
+    made = "" if all(each.exists for refit in tried for each in refit.estimates) else " that could be made"
     if not shifting:
-        return f"in {tests}, no estimate moved noticeably"
+        return f"in {tests}, no estimate{made} moved noticeably"
     some = f"{len(shifting)} of {tests}" if tried[1:] else "the one stress test"
     if is_in_doubt:
         return f"{some} moved an estimate noticeably"
     pairs = (pair for refit in shifting for pair in zip(answer.estimates, refit.estimates, strict=True))
     if not any(new.estimate < old.ci_low or new.estimate > old.ci_high for old, new in pairs):
-        return f"in {tests}, every estimate stayed within its confidence interval"
+        return f"in {tests}, every estimate{made} stayed within its confidence interval"
     return f"{some} gave another figure, but the checks found no fault that calls for that refit"

@@ -12,7 +12,7 @@ from modelreview.model.conditional_likelihood import Matched
 from modelreview.model.contrasts import Estimate
 from modelreview.model.design import Design
 from modelreview.model.effects import HAZARD_RATIO, RATE_RATIO, RISK_RATIO
-from modelreview.model.estimands import Conditional, Standardised
+from modelreview.model.estimands import Standardised
 from modelreview.model.fit import Fit
 from modelreview.model.outcome import Binary, Continuous, Survival
 from modelreview.model.variations import AdjustedBy, Replanned, Unstratified, Variation, WithoutTerms
@@ -23,7 +23,7 @@ TELLING_EVENTS = 10  # with fewer, a group's own risk is too uncertain to go by
 REFITTED_ROWS, LEAST_COST = 20_000, 2_000  # in all, to find the strongest covariate; a small refit counts as so many
 PER_SD = 0.91  # the log risk ratio for a difference of one standard deviation
 
-Conversion = Literal["none", "same risks", "rare", "common odds", "common hazard", "standardised"]
+Conversion = Literal["none", "same risks", "time lost", "rare", "common odds", "common hazard", "standardised"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,6 @@ class Benchmark:
 @dataclass(frozen=True)
 class Confounding:
     conversion: Conversion  # from the estimate to a risk ratio
-    of_coefficient: bool  # the answer is a difference in time, so the model's own ratio was used
     e_values: tuple[EValue, ...]
     strongest: Benchmark | None  # for the clearest of them
 
@@ -94,7 +93,7 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
         strength = e_value(converted(without.estimate) - converted(analysis.estimates[which].estimate))
         if without.exists and (strongest is None or strength > strongest.strength):
             strongest = Benchmark(name, strength)
-    return Confounding(conversion, plan.measure == "rmst_difference", found, strongest)
+    return Confounding(conversion, found, strongest)
 
 
 def _basis(analysis: Analysis) -> tuple[Analysis, Conversion]:
@@ -106,7 +105,7 @@ def _basis(analysis: Analysis) -> tuple[Analysis, Conversion]:
         return analysis, "none"
     if estimand.measure == "risk_difference":
         return Analysis(analysis.fits, replace(estimand, effect=RISK_RATIO, measure="risk_ratio")), "same risks"
-    return Analysis(analysis.fits, Conditional(fit.effect)), _conversion(fit)
+    return Analysis(analysis.fits, replace(estimand, effect=RISK_RATIO)), "time lost"  # the risk, summed over time
 
 
 def _nearer_limit(estimate: Estimate) -> float:

@@ -17,6 +17,7 @@ from modelreview.worksheet import recognises
 # These lists choose between wordings. They decide nothing about the analysis.
 AFFIRMATIVE, NEGATIVE = ("yes", "true", "y"), ("no", "false", "n")
 HAPPENED, ABSENT = ("1", *AFFIRMATIVE), ("none", "absent")
+SMOKED, PREPOSITION = re.compile(r"smoke[ds]?((?: .*)?)"), re.compile(r" (?:at|by|during|for|from|in|to|with) ")
 PERSON = re.compile(r"(.*[ -])?(smoker|drinker|user|carrier|donor|responder|survivor)")
 ADJECTIVE = re.compile(
     r"[a-z]{2,}[^e\W]ed|(fe)?male|pregnant|obese|overweight|frail|elderly|(diab|asthm)[ae]tic|hypertensive"
@@ -35,7 +36,10 @@ UNNAMED_EVENT = "the event"
 
 def _having(trait: str, has: bool) -> str:
     """with diabetes, who were smokers, who were not vaccinated."""
-    if PERSON.fullmatch(trait) or (ADJECTIVE.fullmatch(trait) and trait not in DEATHS):
+    if smoking := SMOKED.fullmatch(trait):
+        return f"who {'smoked' if has else 'did not smoke'}{smoking[1]}"
+    first = PREPOSITION.split(trait)[0]
+    if PERSON.fullmatch(trait) or (ADJECTIVE.fullmatch(first) and first not in DEATHS):
         return f"who were {'' if has else 'not '}{trait}{'s' if PERSON.fullmatch(trait) else ''}"
     return f"{'with' if has else 'without'} {trait}"
 
@@ -185,7 +189,7 @@ class Naming:
     def is_code(self, name: str, level: Value) -> bool:
         """Whether nothing says what it means. Even 0 and 1 may be two sexes, or two drugs."""
         shown = self.table.column(name).level_name(level)
-        is_word = shown[:1].isalpha() and (len(shown) > 2 or shown.casefold() in AFFIRMATIVE + NEGATIVE)
+        is_word = shown[:1].isalpha() and (len(shown) > 2 or shown.casefold() == "no" or self._is_yes_or_no(name))
         is_word = is_word and not ROMAN_NUMERAL.fullmatch(shown)
         return not (is_word or self._stated(self.plan.group_names, name, level))
 

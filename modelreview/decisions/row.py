@@ -17,6 +17,7 @@ RowStatus = Literal["confirmed", "corrected", "unknown", "excluded", "unchecked"
 
 UNDATED = "The event happened, but its date is unknown"
 NO_EVENT = "The event did not happen"
+ENTERED_TWICE = "The same record was entered twice"
 UNFILLED = "The form was not filled in"
 # Answers to a query, which keep the data and claim no look at the source record.
 DIFFERENT_PATIENTS, AS_IT_IS, REALLY_NO = (
@@ -43,7 +44,7 @@ REASONS: dict[RowStatus, tuple[str, ...]] = {
         "Did not meet the inclusion criteria",
         "Met an exclusion criterion",
         "Withdrew consent",
-        "The same record was entered twice",
+        ENTERED_TWICE,
         "A test record, not a patient",
         UNDATED,
     ),

@@ -109,6 +109,8 @@ class Standardised(Estimand):
         for contrast in contrasts:
             try:
                 low, high = standardiser.both(contrast)
+                if self.effect.is_ratio and self.measure == "rmst_difference":  # of the time that the event takes away
+                    low, high = (Linearised((self.horizon or 0) - each.value, -each.slope) for each in (low, high))
                 found.append(high.log().less(low.log()) if self.effect.is_ratio else high.less(low))
             except CannotCheck as obstacle:
                 found.append(obstacle)

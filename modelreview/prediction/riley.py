@@ -54,6 +54,13 @@ class Riley:
     def kinder(self) -> Requirement:
         return min(self.seen or self.cautious, self.cautious, key=lambda found: (found.rows, -found.strength))
 
+    @property
+    def binding(self) -> Requirement:
+        """The kinder, unless the study meets it only by assuming predictors stronger than it shows."""
+        if self.seen and self.kinder.rows <= self.patients < self.seen.against_overfitting:
+            return self.seen
+        return self.kinder
+
 
 def measure(fit: Fit) -> Riley | None:
     design, plan = fit.design, fit.design.cohort.plan

@@ -7,7 +7,7 @@ import streamlit as st
 from modelreview import provenance, words
 from modelreview.cohort import Cohort, select
 from modelreview.decisions import RowStatus
-from modelreview.decisions.row import NO_EVENT, UNDATED
+from modelreview.decisions.row import ENTERED_TWICE, NO_EVENT, UNDATED
 from modelreview.errors import ReviewError
 from modelreview.provenance.plausibility import query
 from modelreview.report.blocks import Grid
@@ -116,7 +116,7 @@ def _findings(visits: int) -> dict[tuple[RowStatus, bool], str]:
         ("unknown", False): "It is wrong, and the true value is unknown",
         ("excluded", True): "This patient was not eligible"
         + (f" (all {visits} rows)" if visits > 1 else ", or this is a double entry"),
-        ("excluded", False): "Only this row does not belong" if visits > 1 else None,
+        ("excluded", False): "Only this row does not belong, or it is a double entry" if visits > 1 else None,
         ("unchecked", False): "Not checked yet",
     }
     return {finding: said for finding, said in findings.items() if said}
@@ -157,6 +157,8 @@ def _ask(work: Work, row: int, name: str | None) -> None:
     def decide() -> None:
         if status in ("corrected", "unknown") and not column:
             raise ReviewError("Choose which value is wrong.")
+        if reason.startswith(ENTERED_TWICE) and all_visits and len(visits) > 1 and not cohort.plan.repeated:
+            raise ReviewError("That would exclude the first entry too. For a double entry, choose “Only this row”.")
         decided = provenance.decide(
             table,
             plan,

@@ -123,9 +123,12 @@ def test_a_risk_difference_has_the_e_value_of_the_same_risks_ratio(study):
     assert "E-values, from the ratio of the risks" in text(paper_blocks(difference))
 
 
-def test_an_e_value_of_the_hazard_ratio_is_not_put_to_a_restricted_mean():
-    card = found(review(*veterans(measure="rmst_difference", sampling="cohort")), "confounding")
-    assert card.paper.startswith("The E-value of the hazard ratio for")
+def test_the_e_value_of_a_restricted_mean_is_that_of_the_time_lost():
+    # Nobody is censored before day 10. One group loses 8, 6, 2 and 0 days of it, and the other 4, 0, 0 and 0.
+    data = pd.DataFrame({"x": [1] * 4 + [0] * 4, "days": [2, 4, 8, 12, 6, 11, 13, 14], "y": [1, 1, 1, 0, 1, 1, 0, 0]})
+    plan = Plan(outcome="y", event=1, time="days", exposures=["x"], family="cox", measure="rmst_difference", horizon=10)
+    (own,) = review(pd.concat([data] * 5), plan).evidence.require(Confounding).e_values
+    assert own.estimate == pytest.approx(4 + math.sqrt(4 * 3))
 
 
 def test_the_strongest_confounder_is_the_one_whose_loss_moves_the_answer_most():
@@ -248,3 +251,20 @@ def test_an_unshared_end_that_moves_nothing_does_not_hide_a_disagreement_with_th
     (finding,) = [f for f in done.findings if f.topic == "positivity"]
     assert done.evidence.get(Positivity).unshared
     assert finding.title == "Weighting and regression disagree" and finding.doubted
+
+
+def test_the_only_exposed_patient_of_her_kind_does_not_narrow_a_weighted_interval():
+    rng = np.random.default_rng(0)
+    kind = np.repeat(["common", "rare"], [900, 100])
+    exposed = np.concatenate([rng.random(900) < 0.3, np.arange(100) == 0])
+    data = pd.DataFrame({"kind": kind, "x": exposed.astype(int), "y": rng.normal(size=1000)})
+    data.loc[900, "y"] = 2.0
+    plan = Plan(outcome="y", exposures=["x"], covariates=["kind"], family="linear", adjustment="ipw")
+    # She stands for a tenth of the population, so an outcome with an SD of 1 alone gives an error of 0.1.
+    assert review(data, plan).answer.estimates[0].se > math.hypot(0.1, 0.9 * math.sqrt(1 / 270 + 1 / 630))
+
+
+def test_an_unknown_category_of_the_exposure_is_not_green():
+    data = frame("birthwt").assign(habit=np.resize(["no", "yes", "unknown"], 189))
+    card = found(review(data, BIRTHS.but(exposures=["habit"])), "suspect_categories")
+    assert card.doubt or card.level.is_alarm

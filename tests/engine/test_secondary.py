@@ -126,3 +126,11 @@ def test_a_further_analysis_gives_no_overall_test_beside_a_withheld_estimate():
     plan = secondary.adding(PRIMARY.but(suppress_below=5), "Clinic", exposures=["clinic"], covariates=["lwt"])
     paper = text(paper_blocks(review(data, plan)))
     assert "withheld (to protect" in paper and "overall test of a difference by clinic" not in paper
+
+
+def test_an_analysis_that_came_with_its_own_column_was_first_planned_with_it():
+    kilograms = {"kind": "derive", "name": "kg", "formula": "[bwt] / 1000", "after_results": True}
+    plan = secondary.adding(PRIMARY.but(decisions=[kilograms]), "In kilograms", outcome="kg", after_results=True)
+    assert review(TABLE, plan).secondary[0].review.first_planned is None
+    changed = secondary.plan_at(plan, 1).changing("dropped lwt", {"covariates": ["age"]}, "A reviewer asked for it")
+    assert review(TABLE, changed).first_planned.cohort.plan.covariates == ("age", "lwt")

@@ -507,3 +507,21 @@ def test_a_model_that_separates_its_own_patients_has_no_held_out_share():
 
 def test_a_c_statistic_short_of_perfect_is_not_printed_as_one():
     assert [shown("c", value) for value in (0.954, 0.9954, 0.99996, 1)] == ["0.95", "0.995", "1.00", "1.00"]
+
+
+def test_rileys_criteria_are_not_met_by_assuming_stronger_predictors_than_the_study_shows():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(900, 10))).add_prefix("x")
+    data["y"] = data["x0"] / 5 + 10 + random.normal(size=900)
+    result = review(data, Plan(outcome="y", covariates=list(data)[:-1], purpose="prediction", family="linear"))
+    riley = result.evidence.get(Riley)
+    assert riley.cautious.rows < 900 < riley.seen.rows
+    assert found(result, "prediction_size").doubt and "criteria are met" not in text(paper_blocks(result))
+
+
+def test_a_sandwich_cannot_strengthen_a_joint_test_by_firths_method():
+    data = pd.DataFrame({"id": np.arange(180) // 3, "visit": np.resize(list("abc"), 180)})
+    data["y"] = ((data.id % 4 == 0) & (data.visit != "c")).astype(int)
+    plan = Plan(outcome="y", event=1, exposures=["visit"], penalty="firth")
+    plain, clustered = (review(data, each).fit.joint_test([0, 1]).p for each in (plan, plan.but(cluster="id")))
+    assert clustered >= plain * 0.999 > 0.01

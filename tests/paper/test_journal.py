@@ -198,6 +198,9 @@ def test_an_interval_wraps_in_a_table_that_is_too_wide_for_it():
     [
         ("smoker", "who were smokers", "who were not smokers"),
         ("vaccinated", "who were vaccinated", "who were not vaccinated"),
+        ("treated with insulin", "who were treated with insulin", "who were not treated with insulin"),
+        ("smoked in pregnancy", "who smoked in pregnancy", "who did not smoke in pregnancy"),
+        ("raised troponin", "with raised troponin", "without raised troponin"),
         ("bleed", "with bleed", "without bleed"),
         ("cancer", "with cancer", "without cancer"),
     ],

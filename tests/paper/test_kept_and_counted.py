@@ -141,7 +141,7 @@ def test_a_row_of_a_table_is_called_a_group(size):
     cells["deaths"] = [11, 19, 15, 31, 14, 22, 25, 30, 21, 44, 30, 41]
     plan = Plan(outcome="deaths", exposures=["arm"], covariates=["band"], row_is="group", **{size: "size"})
     text = paper(review(cells, plan.but(family="poisson") if size == "time" else plan))
-    assert "Without the most influential group" in text
+    assert "Without the group that moved the result most" in text
     assert "most influential observation" not in text
     assert ("We analysed 12 groups. [Give the number of patients.]" in text) == (size == "time")
 

@@ -121,3 +121,13 @@ def test_a_slip_in_a_yes_or_no_outcome_leads_on_to_its_card():
     assert "But for “N”, the outcome has two values" in screen.text
     screen.go_to(DATA_CHECK).click("Yes, merge them")
     assert screen.work.analysis.review.fit.design.outcome.events == 33
+
+
+def test_a_double_entry_does_not_take_the_first_entry_with_it():
+    data = pd.read_csv(BIRTHS).assign(id=range(1, 190))
+    screen = Screen().upload(pd.concat([data, data[:1]])).ask("bwt", "smoke")
+    screen.work.answer(patient="id", row_is="patient", repeated=False)
+    screen.go_to(DATA_CHECK).work.aside["record"] = (190, None)
+    screen.run().choose("What did you find", "This patient was not")
+    screen.set("selectbox", "Reason", "The same record was entered twice").click("Record this")
+    assert "the first entry too" in screen.text and not screen.work.plan.decisions

@@ -65,7 +65,7 @@ def _statement(answer: Answer, contrast: Contrast, estimate: Estimate, *, with_i
     if effect.compared:
         result = f"{effect.compared.format(name)} {answer.value(estimate)} times as high"
         result += f" (95% CI {answer.interval(estimate)})" if with_interval else ""
-        if estimate.estimate < 0:
+        if estimate.estimate < -0.005:
             result += f", or {words.percent(-math.expm1(estimate.estimate))} lower"
     else:
         subject = effect.differs.format(name) if effect.differs else f"{answer.outcome} is on average"

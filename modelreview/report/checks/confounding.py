@@ -9,6 +9,7 @@ from modelreview.report.view import View
 CONVERSIONS: dict[Conversion, str] = {
     "none": "",
     "same risks": ", from the ratio of the risks whose difference is reported",
+    "time lost": ", from the ratio of the mean times lost before the horizon",
     "rare": ", taking the outcome to be rare",
     "common odds": ", with the square root of the odds ratio as the risk ratio",
     "common hazard": ", with the hazard ratio converted to a risk ratio for a common outcome",

@@ -94,24 +94,26 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
         test = f"Interaction: {_test(view, subgroups, division)}" if with_test else ""
         return Entry(_title(view, division), text=test, style="subheading")
 
+    def compared(arms: tuple[Headcount, ...], which: int) -> str:
+        """The counts of the two groups in this comparison."""
+        groups, contrast = view.design.exposure.groups, answer.fit.contrasts[which]
+        own = tuple(arms[groups.index(at)] for at in (contrast.low, contrast.high)) if groups else arms
+        return " vs ".join([WITHHELD] * len(own) if _has_few(view, arms) else _counts(view, own))
+
     def spec() -> Spec:
         entries = []
         for place, which in enumerate(contrasts):
             if len(contrasts) > 1:
                 entries.append(Entry(answer.fit.contrasts[which].title, style="heading"))
             entries.append(
-                scale.entry(
-                    answer, "Overall", answer.estimates[which], "main", " vs ".join(_counts(view, subgroups.arms))
-                )
+                scale.entry(answer, "Overall", answer.estimates[which], "main", compared(subgroups.arms, which))
             )
             for division in subgroups.divisions:
                 entries.append(heading(division, with_test=len(contrasts) == 1))
                 entries += [
                     Entry(group.name, text="Withheld (small counts)")
                     if _is_withheld(view, subgroups, division)
-                    else scale.entry(
-                        answer, group.name, group.estimates[place], "plain", " vs ".join(_counts(view, group.arms))
-                    )
+                    else scale.entry(answer, group.name, group.estimates[place], "plain", compared(group.arms, which))
                     for group in division.groups
                 ]
         if len(contrasts) > 1:
@@ -120,7 +122,7 @@ def _figure(view: View, subgroups: Subgroups) -> Figure:
         return scale.plot(answer, entries)
 
     title = f"{words.capital(answer.effect.plural)} for {answer.label(view.plan.exposures[0])}, by subgroup"
-    arms = f" ({' vs '.join(_arm_names(view))})" if len(subgroups.arms) > 1 else ""
+    arms = f" ({' vs '.join(_arm_names(view))})" if len(subgroups.arms) == 2 else ""
     what = "numbers" if subgroups.arms[0].events is None else "events and numbers"
     counts = sentences(f"Beneath each estimate are the {what} analysed{arms}.", _on_the_counts(view))
     return Figure(
@@ -220,7 +222,8 @@ def _findings(view: View, subgroups: Subgroups) -> Iterator[str]:
     if alike := [each for each in tested if each not in differing]:
         yield f"There was no clear evidence that the {view.answer.effect.name} varied with {listed(alike, 'or')}."
     if untested := [view.answer.label(each.column) for each in shown if each not in tested]:
-        yield f"The interaction with {words.listing(untested, len(untested))} could not be tested."
+        why = "as a group had too few patients, events or clusters"
+        yield f"The interaction with {words.listing(untested, len(untested))} could not be tested, {why}."
 
 
 def _results(view: View, subgroups: Subgroups) -> Iterator[str]:

@@ -44,7 +44,7 @@ def _grid(view: View, survival: FollowUp) -> Grid:
     curves = lines.values()
     columns = {"Group": list(lines), words.capital(view.naming.followed): [f"{len(curve.time):,}" for curve in curves]}
     columns["Events"] = [f"{int(curve.event.sum()):,}" for curve in curves]
-    notes = ["Median follow-up is by the reverse Kaplan-Meier method."]
+    notes = [f"Median follow-up is by the reverse Kaplan-Meier method{', from entry' if _is_entry_late(view) else ''}."]
     if _outcome(survival).weights is not None:
         notes.append("The medians are weighted, and the counts are not.")
     if plan.competing:
@@ -233,10 +233,15 @@ def _median_of_each_arm(view: View, survival: FollowUp) -> Iterator[str]:
         yield f"The median time to {event_name(view.answer)} was {medians}."
 
 
+def _is_entry_late(view: View) -> bool:
+    return bool(view.plan.entry) and view.plan.row_is != "interval"
+
+
 def _medians(view: View, survival: FollowUp) -> Iterator[str]:
     median = "median" if _outcome(survival).weights is None else "weighted median"
     if not math.isnan(length := survival.median_follow_up):
-        yield f"{words.capital(median)} follow-up, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
+        what = f"{words.capital(median)} follow-up{' from entry' if _is_entry_late(view) else ''}"
+        yield f"{what}, by the reverse Kaplan-Meier method, was {view.naming.time(length)}."
     curve, event = curve_of(_outcome(survival)), event_name(view.answer)
     if by_arm := list(_median_of_each_arm(view, survival)):
         yield from by_arm

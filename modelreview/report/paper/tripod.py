@@ -104,7 +104,7 @@ def _development(review: Review) -> dict[str, tuple[str, str]]:
 def _size(riley: Riley | None) -> tuple[str, str]:
     if riley is None:
         return OPEN, "Riley's criteria do not cover counts."
-    if riley.patients < riley.kinder.rows:
+    if riley.patients < riley.binding.rows:
         return OPEN, "The study is smaller than Riley's criteria ask."
     if riley.lacks_candidates:
         return OPEN, "Riley's criteria cannot be judged without the number of candidate predictors."
