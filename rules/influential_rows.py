@@ -297,8 +297,22 @@ def _story(row: RowInfluence, answer: Answer) -> str:
     comparison = answer.fit.design.outcome.against_expected(answer.cohort, row.row, row.observed, row.expected)
     text = f"In {answer.row(row.row)}, {comparison}."
     if row.extrapolates:
-        text += " No other row has such values, so that expectation is an extrapolation, and the row may well be right."
+        text += (
+            f" No other row has such values{_furthest_out(row.row, answer)}, so that expectation is an extrapolation, "
+            "and the outcome may well be right."
+        )
     return text
+
+
+def _furthest_out(row: int, answer: Answer) -> str:
+    """The row's one value that lies most standard deviations beyond all the others, if any does."""
+    design, beyond = answer.fit.design, {}
+    is_own = design.rows == row
+    for variable in (each for each in design.variables.values() if each.is_continuous):
+        own, others = design.values[variable.name][is_own][0], design.values[variable.name][~is_own]
+        if (gap := max(own - others.max(), others.min() - own)) > 0 and not design.is_imputed(variable.name)[is_own][0]:
+            beyond[f" ({variable.phrase} is {variable.show(own)})"] = gap / (others.std() or 1)
+    return max(beyond, key=beyond.__getitem__, default="")
 
 
 def _figures(row: RowInfluence) -> str:

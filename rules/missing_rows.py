@@ -105,7 +105,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         remedies.append(IMPUTE)  # the file is too large for it to be tried unasked
     elif tried and tried.other.failure:
         do.append(f"The gaps cannot be imputed soundly, because {tried.other.failure}.")
-    if answer.plan.is_trial and answer.plan.purpose == "effect" and missing.costliest:
+    if missing.costliest and _can_do_without_costliest(missing, answer):
         do.append(
             f"A trial does not need {answer.label(missing.costliest)}, and without it more patients are analysed."
         )
@@ -117,6 +117,7 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
 
     counts, parts = answer.cohort.counts, answer.cohort.losses(kind="missing")
     left_out = counts.share(parts, missing.eligible, "observation")
+    any_of_them = words.listing(map(answer.label, names), last="or")
     kept = "every complete observation of each patient" if answer.plan.repeated else "complete cases"
     tipped = list(tipping_points(missing.tipping, answer)) if missing.tipping else []
     tipped += [NO_TIPPING_POINT] if is_untested else []
@@ -128,11 +129,11 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
         _joined(_changes(missing, answer, regained, is_uneven=bool(uneven), by_imputation=can_impute), *tipped),
         _joined(*do),
         _joined(
-            f"We left out {left_out} that lacked {answer.labels(names)}, which we did not impute."
+            f"We left out {left_out} that lacked {any_of_them}, which we did not impute."
             if is_imputed
             else f"We analysed {kept}, leaving out {left_out}.",
             by_group,
-            _how_they_fared(compared, answer),
+            _how_they_fared(missing, compared, answer),
             f"This analysis assumes that, given {_given(answer)}, missingness was unrelated to the outcome.",
             "We made no tipping-point analysis of the missing outcomes." if is_untested else "",
         ),
@@ -152,12 +153,18 @@ def advise(missing: Missing, imputation: Imputation | None, answer: Answer) -> I
     )
 
 
-def _how_they_fared(compared: list[Comparison], answer: Answer) -> str:
+def _can_do_without_costliest(missing: Missing, answer: Answer) -> bool:
+    """A trial needs a covariate that moves its answer or narrows its interval, as the outcome's baseline does."""
+    refits = missing.without_costliest() if answer.plan.is_trial and answer.plan.purpose == "effect" else None
+    return bool(refits and answer.holds(refits[1]))
+
+
+def _how_they_fared(missing: Missing, compared: list[Comparison], answer: Answer) -> str:
     """A reader must weigh the assumption that follows against this."""
     own = next((each for each in compared if each.variable == answer.plan.outcome), None)
     if own is None or abs(own.difference) < DIFFERENT or answer.plan.suppress_below:
         return ""
-    return f"Those left out differed in {_gap(own, answer)}."
+    return f"Those left out differed in {_gap(own, missing, answer)}."
 
 
 def _given(answer: Answer) -> str:
@@ -180,15 +187,16 @@ def _saw(missing: Missing, names: list[str], compared: list[Comparison], answer:
     )
     widest = max(compared, key=lambda comparison: abs(comparison.difference), default=None)
     if widest and abs(widest.difference) >= DIFFERENT:
-        saw += f" Those left out differ most in {_gap(widest, answer)}."
+        saw += f" Those left out differ most in {_gap(widest, missing, answer)}."
     return saw
 
 
-def _gap(comparison: Comparison, answer: Answer) -> str:
+def _gap(comparison: Comparison, missing: Missing, answer: Answer) -> str:
     what, included, excluded = describe(answer.cohort, comparison)
     if comparison.level is None:
         what, excluded = answer.label(comparison.variable), f"mean {excluded}"
-    return f"{words.lower(what)} ({excluded}, against {included} in those kept)"
+    known = f" in the {comparison.excluded_rows:,} with a value" if comparison.excluded_rows < missing.lost else ""
+    return f"{words.lower(what)} ({excluded}{known}, against {included} in those kept)"
 
 
 def _one_visit(answer: Answer) -> tuple[Offer, ...]:

@@ -5,7 +5,8 @@ slopes or their own effects, where visits close in time are more alike, or where
 rows, its interval can be too narrow; the refit uses the jackknife over clusters.
 GEE's errors allow for that already. Both models blend comparisons within clusters
 with comparisons between them. Where the two disagree, something about the clusters confounds the second; the refit
-adds each cluster's mean exposure, which leaves only the first. Short of an alarm, a disagreement that shifts the answer
+adds each cluster's mean exposure, and that of its products with other variables, which leaves only the first.
+Short of an alarm, a disagreement that shifts the answer
 keeps the verdict provisional.
 
 Sources:
@@ -28,7 +29,7 @@ TOPIC = "independence"
 TITLE = "Comparisons within and between clusters"
 SYMPTOM = True
 
-ROWS_FOR_OWN_ODDS = 20  # in a cluster, on average; with fewer, a coefficient for each exaggerates an odds ratio
+ROWS_FOR_OWN_ODDS = 50  # in a cluster, on average; with fewer, a coefficient for each exaggerates an odds ratio
 
 
 def advise(likeness: Likeness, answer: Answer) -> Iterator[Finding]:
@@ -85,7 +86,11 @@ def _disagree(likeness: Likeness, exposure: str, name: str, answer: Answer) -> F
     label, refit, p = answer.naming.cluster, likeness.within_only(exposure), likeness.between_p[exposure]
     level = answer.grade(p, refit) if answer.shifts(refit) or refit.failure else Level.NOTE
     remedies = _own_levels(likeness, name, answer)
-    do = f"Adjust for {label} itself" if remedies else f"Adjust for what differs from one {label} to the next"
+    do = (
+        f"Adjust for {label} itself, which is another way to make it"
+        if remedies
+        else f"Adjust for what differs from one {label} to the next"
+    )
     return Finding(
         level,
         f"The effect of {answer.label(exposure)} is not the same within each {label} as between them",
@@ -120,4 +125,4 @@ def _own_levels(likeness: Likeness, name: str, answer: Answer) -> tuple[Remedy, 
         "correlation": "independent",
     }
     label = answer.naming.cluster
-    return (Remedy(f"Compare only within each {label}", f"adjusted for {label} as a fixed effect", fields),)
+    return (Remedy(f"Adjust for {label} itself", f"adjusted for {label} as a fixed effect", fields),)

@@ -19,7 +19,10 @@ def loss_by_group(dropout: Dropout, answer: Answer) -> str:
         for arm in dropout.arms
         if arm.eligible
     )
-    return f"The outcome was missing for {words.listing(each, len(dropout.arms))}."
+    said = f"The outcome was missing for {words.listing(each, len(dropout.arms))}."
+    if not dropout.in_no_arm or answer.plan.suppress_below:
+        return said
+    return f"{said} For {dropout.in_no_arm:,} more, {answer.label(dropout.variable)} was missing too."
 
 
 def _lost(lost: int, eligible: int, answer: Answer) -> str:

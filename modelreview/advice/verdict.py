@@ -1,5 +1,6 @@
 """The review in three sentences. There is no score, and nothing says that assumptions are met."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -110,7 +111,7 @@ def _summary(answer: Answer, findings: tuple[Finding, ...], refits: tuple[Refit,
         text = f"{_stated(answer)}. {words.capital(_fared(answer, tried, is_in_doubt))}"
     if any(answer.shifts(r) for f in findings if f.level.is_raised and not f.part_of for r in rivals(f.refits)):
         text += " (the notes say why)" if is_in_doubt else " (see the notes)"
-    unchecked = dict.fromkeys(words.lower(f.title) for f in findings if f.level is Level.UNCHECKED)
+    unchecked = dict.fromkeys(re.sub("^A ", "a ", words.lower(f.title)) for f in findings if f.level is Level.UNCHECKED)
     return f"{text}; not checked: {words.listing(unchecked, 3)}." if unchecked else f"{text}."
 
 

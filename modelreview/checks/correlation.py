@@ -1,6 +1,7 @@
 """How alike the rows of a cluster are, and the two things that a mixed model or GEE takes on trust."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -114,10 +115,19 @@ def _block(columns: list[Floats]) -> Block:
 
 
 def _means(design: Design, name: str) -> list[Floats]:
-    """For each of its columns that varies both within clusters and between them, each row's cluster's mean."""
+    """Of the exposure, and of its products and their other variables, which would carry the differences instead."""
+    own = _varying_means(design, design.variables[name].encode(design.values[name])) if name in design.variables else []
+    products = [term.names for term in design.terms if name in term.names and term.names[1:]]
+    others = {*products, *((other,) for names in products for other in names if other != name)}
+    columns = (column for term in design.terms if term.names in others for column in term.encode(design.values))
+    return own + _varying_means(design, columns) if own else []
+
+
+def _varying_means(design: Design, columns: Iterable[Floats]) -> list[Floats]:
+    """For each column that varies both within clusters and between them, each row's cluster's mean."""
     assert design.clusters is not None
     sizes, found = np.maximum(np.bincount(design.clusters), 1), []
-    for column in design.variables[name].encode(design.values[name]) if name in design.variables else ():
+    for column in columns:
         means = (np.bincount(design.clusters, column) / sizes)[design.clusters]
         if SOME_OF_EACH * column.var() < means.var() < (1 - SOME_OF_EACH) * column.var():
             found.append(means)

@@ -52,6 +52,7 @@ class Dropout:
     most: ArmLoss
     least: ArmLoss
     p: float  # Fisher's exact test of those two, corrected for the number of pairs
+    in_no_arm: int  # without an outcome
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,8 @@ def _dropout(cohort: Cohort, name: str, dropped_out: Mask) -> Dropout | None:
     if not pairs:
         return None
     tests = [float(fisher_exact([[arm.lost, arm.eligible - arm.lost] for arm in pair]).pvalue) for pair in pairs]
-    return Dropout(name, tuple(arms), *pairs[int(np.argmin(tests))], min(min(tests) * len(pairs), 1))
+    in_no_arm = cohort.count(cohort.eligible & dropped_out & cells.isna().to_numpy())
+    return Dropout(name, tuple(arms), *pairs[int(np.argmin(tests))], min(min(tests) * len(pairs), 1), in_no_arm)
 
 
 def compare(cohort: Cohort) -> tuple[Comparison, ...]:

@@ -1,5 +1,6 @@
 """Absolute risks: everyone's predicted risk, averaged, with and without the exposure. Over time, at a horizon."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -108,25 +109,44 @@ def _risk(analysis: Analysis, standardise: Callable[[Fit], Standardiser], source
         low, high = standardiser.both(contrast)
 
         def logit(risk: Linearised) -> Estimate:
-            return standardiser.wald(risk.logit()) if 1e-12 < risk.value < 1 - 1e-12 else Estimate()
+            return standardiser.level(risk.logit()) if 1e-12 < risk.value < 1 - 1e-12 else Estimate()
 
         ratio = standardiser.wald(high.log().less(low.log())) if min(low.value, high.value) > 1e-12 else Estimate()
-        return [*map(standardiser.wald, (low, high, high.less(low))), logit(low), logit(high), ratio]
+        difference = standardiser.wald(high.less(low))
+        return [*map(standardiser.level, (low, high)), difference, logit(low), logit(high), ratio]
 
     low, high, difference, low_logit, high_logit, log_ratio = analysis.pool(estimates)
     ratio, *limits = np.exp([log_ratio.estimate, log_ratio.ci_low, log_ratio.ci_high]).tolist()
     variable = analysis.fit.design.variables[contrast.variable]
+    at_low, at_high = _limited(low, low_logit), _limited(high, high_logit)
+    is_the_answer = analysis.fit.design.cohort.plan.measure == "risk_difference"
+    if any(risk.ci_low < 0 or risk.ci_high > 1 for risk in (low, high)) and not is_the_answer:
+        difference = _from_limits(difference, at_low, at_high)
     return Risk(
         contrast.variable,
         variable.roughly(contrast.low),
         variable.roughly(contrast.high),
-        _limited(low, low_logit),
-        _limited(high, high_logit),
+        at_low,
+        at_high,
         difference,
         Estimate(ratio, ratio * log_ratio.se, limits[0], limits[1], log_ratio.p),
         source,
         contrast,
     )
+
+
+def _from_limits(difference: Estimate, low: Estimate, high: Estimate) -> Estimate:
+    """Newcombe's way to combine the risks' own limits, with their correlation. Near 0 or 1, Wald's are impossible."""
+    correlation = (low.se**2 + high.se**2 - difference.se**2) / max(2 * low.se * high.se, 1e-300)
+    correlation = min(max(correlation, -1), 1)
+
+    def reach(first: float, second: float) -> float:
+        return math.sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0))
+
+    down = reach(high.estimate - high.ci_low, low.ci_high - low.estimate)
+    up = reach(high.ci_high - high.estimate, low.estimate - low.ci_low)
+    limits = replace(difference, ci_low=difference.estimate - down, ci_high=difference.estimate + up)
+    return limits if math.isfinite(down + up) else difference
 
 
 def _limited(risk: Estimate, logit: Estimate) -> Estimate:

@@ -63,6 +63,10 @@ class Standardiser(ABC):
     def wald(self, quantity: Linearised) -> Estimate:
         return Estimate.wald(quantity.value, max(self.variance(quantity.slope), 0) ** 0.5, self.fit.df)
 
+    def level(self, quantity: Linearised) -> Estimate:
+        """As `wald`, for one risk by itself."""
+        return self.wald(quantity)
+
     def settings(self, contrast: Contrast) -> list[Setting]:
         """A step is taken from each patient's own value. A contrast within a group is for that group's patients."""
         design, name = self.fit.design, contrast.variable
@@ -101,6 +105,13 @@ class FromOdds(Standardiser):
 
     def variance(self, slope: Floats) -> float:
         return float(slope @ self.fit.covariance @ slope)
+
+    def level(self, quantity: Linearised) -> Estimate:
+        """With a coefficient for each cluster, their residuals add up to zero, and a sandwich misses the level."""
+        fit, found = self.fit, self.wald(quantity)
+        if fit.design.clusters is None or fit.design.cohort.plan.cluster not in fit.design.variables:
+            return found
+        return Estimate.wald(found.estimate, max(found.se, float(np.linalg.norm(quantity.slope @ fit.root))), fit.df)
 
     def dfbeta(self, slopes: Floats, groups: Ints | None) -> Floats:
         return dfbeta_along(self.fit, slopes, groups)

@@ -28,6 +28,7 @@ from shared_studies import alarms, found, frame
 from modelreview import Plan, ReviewError, provenance, read, review, saved, stepwise_demo
 from modelreview.checks.correlation import Likeness
 from modelreview.checks.curvature import Curvature
+from modelreview.checks.risks import Risks
 from modelreview.checks.visits import ByVisit
 from modelreview.estimators.clustering import BEST, suited_correlation
 from modelreview.model.variations import ClusteredBy
@@ -297,3 +298,25 @@ def test_the_card_on_a_baseline_shows_what_its_remedy_will_give():
     half = review(data, mended.undoing(mended.decisions[-1]))
     (note,) = (finding for finding in half.findings if finding.rule == "own_baseline")
     assert note.refits[0].estimates[0].estimate == pytest.approx(estimate.estimate, rel=0.02)
+
+
+def test_within_clusters_an_interaction_carries_no_difference_between_them():
+    rng = np.random.default_rng(0)
+    patient, habit = np.arange(4000) // 4, rng.random(1000).repeat(4)
+    x, sex = (rng.random(4000) < habit).astype(int), patient % 2
+    # The habit, and not the exposure, raises the outcome in one sex and lowers it in the other.
+    y = 4 * habit * (2 * sex - 1) + rng.normal(size=4000)
+    data = pd.DataFrame({"id": patient, "x": x, "sex": sex, "y": y})
+    plan = Plan(outcome="y", exposures=["x"], covariates=["sex"], interactions=[("x", "sex")], cluster="id")
+    within = review(data, plan.but(correlation="random_intercept")).evidence.get(Likeness).within_only("x")
+    demeaned = data[["x", "y"]] - data.groupby("id")[["x", "y"]].transform("mean")
+    fixed = [(own.x @ own.y) / (own.x @ own.x) for _, own in demeaned.groupby(data.sex)]
+    assert [each.estimate for each in within.estimates] == pytest.approx(fixed, abs=1e-6)
+
+
+def test_a_risk_keeps_its_error_where_the_cluster_is_a_covariate_too():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"site": np.arange(3000) % 30, "x": rng.random(3000) < 0.9, "y": rng.random(3000) < 0.5}) * 1
+    plan = Plan(outcome="y", event=1, exposures=["x"], covariates=["site"], categorical=["site"], cluster="site")
+    (risk,) = review(data, plan).evidence.get(Risks).comparisons
+    assert risk.at_high.se == pytest.approx((0.25 / 2700) ** 0.5, rel=0.05)

@@ -18,6 +18,7 @@ from modelreview.checks.confounding import Confounding
 from modelreview.checks.independence import Independence
 from modelreview.checks.interaction import Interaction
 from modelreview.checks.missing import Missing
+from modelreview.checks.risks import Risks
 from modelreview.decisions import Merge
 from modelreview.errors import ReviewError
 from modelreview.model.held_out import held_out_eta
@@ -525,3 +526,24 @@ def test_a_sandwich_cannot_strengthen_a_joint_test_by_firths_method():
     plan = Plan(outcome="y", event=1, exposures=["visit"], penalty="firth")
     plain, clustered = (review(data, each).fit.joint_test([0, 1]).p for each in (plan, plan.but(cluster="id")))
     assert clustered >= plain * 0.999 > 0.01
+
+
+def test_a_risk_near_one_gives_no_impossible_difference():
+    data = pd.DataFrame({"x": [1] * 25 + [0] * 200, "y": [1] * 24 + [0] + [1, 0] * 100})
+    (risk,) = review(data, Plan(outcome="y", event=1, exposures=["x"])).evidence.get(Risks).comparisons
+    low, high = risk.at_low, risk.at_high
+    expected = (
+        0.46 - np.hypot(0.96 - high.ci_low, low.ci_high - 0.5),
+        0.46 + np.hypot(high.ci_high - 0.96, 0.5 - low.ci_low),
+    )
+    assert (risk.difference.ci_low, risk.difference.ci_high) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_trial_is_not_told_to_drop_the_baseline_that_it_needs():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"arm": np.arange(200) % 2, "before": random.normal(size=200), "age": random.normal(size=200)})
+    data["y"] = 2 * data["before"] + random.normal(size=200)
+    plan = Plan(outcome="y", exposures=["arm"], covariates=["before", "age"], sampling="trial")
+    for name, is_offered in {"before": False, "age": True}.items():
+        card = found(review(data.assign(**{name: data[name].mask(data.index < 12)}), plan), "missing_rows")
+        assert ("does not need" in card.do) == is_offered

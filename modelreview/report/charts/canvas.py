@@ -126,7 +126,8 @@ def _channel(name: str, axis: Axis, layers: Sequence[Layer]) -> Spec:
     if axis.date:
         guide["tickCount"] = 6
     else:
-        guide["format"] = ".4~%" if axis.percent else ",.10~g"
+        are_years = axis.ticks and all(1900 <= tick <= 2100 for tick in axis.ticks)
+        guide["format"] = ".4~%" if axis.percent else "d" if are_years else ",.10~g"
         ticks = axis.ticks or (_log_ticks(low, high) if axis.log else round_ticks(low, high, MOST_TICKS + 1))
         guide["values"] = [tick for tick in ticks if not axis.whole or tick % 1 == 0]
         guide["tickCount"] = 1000  # or Vega drops some of these values

@@ -48,10 +48,10 @@ def _headline(review: Review, equation: Equation) -> list[Block]:
     if validation is None:
         return []
     value, slope = (shown(name, validation.corrected[name].value) for name in (key, "slope"))
-    text = (
-        f"That is {MEANINGS[key]} The calibration slope should be about {slope}, "
-        "where 1 is ideal. Both allow for the model flattering itself."
-    )
+    more = f"The calibration slope should be about {slope}, where 1 is ideal. Both allow"
+    if validation.corrected["slope"].ci_low <= 0:
+        more = "The calibration slope is too uncertain to state. This figure allows"
+    text = f"That is {MEANINGS[key]} {more} for the model flattering itself."
     return [Callout(f"In similar new patients, expect the {MEASURE_NAMES[key]} to be about {value}.", text)]
 
 

@@ -128,7 +128,8 @@ def _ask_for_another(work: Work) -> None:
     )
     if not kind:
         return
-    planned = widgets.aside(work, "another:planned").choose("Was it in your protocol?", PLANNED, horizontal=True)
+    question = "Was it in your protocol, with the outcome and the measure that it will have?"
+    planned = widgets.aside(work, "another:planned").choose(question, PLANNED, horizontal=True)
 
     def add() -> None:
         if question := work.unfinished or clock.unanswered(work):

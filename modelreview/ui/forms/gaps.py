@@ -42,7 +42,7 @@ def ask_about_gaps(work: Work) -> None:
         return
     lacking = words.count(rows, "row has", "rows have")
     widgets.Field("missing", work.draft["missing"], partial(_store, work)).choose(
-        f"{lacking} the outcome, but not every other value. What should be done?", CHOICES
+        f"{lacking} the outcome, and gaps that could be filled in. What should be done?", CHOICES
     )
     if not is_imputed:
         text.say("If enough are left out to matter, the advice tries imputation too.", "quiet")

@@ -184,6 +184,8 @@ def ask_design(work: Work) -> None:
             f"Could {work.edited.column(plan.exposures[0]).phrase} start or change after follow-up began?",
             YES_NO,
             horizontal=True,
+            # After the results an answer no longer changes the model, which a No would then contradict.
+            disabled=bool(work.seen and plan.exposed_from and plan.exposure_varies),
             help="A transplant during follow-up, for example: the patient had to live long enough to receive it.",
         )
 
