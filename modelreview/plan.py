@@ -45,7 +45,7 @@ RECORD = ("decisions", "withdrawn", "secondary")  # the fields that no form or f
 ONE_COLUMN = (*SOLE_ROLES, "patient", "cluster", "survey_strata")
 SEVERAL_COLUMNS = (
     *("exposures", "covariates", "strata", "categorical", "measured_later"),
-    *("auxiliary", "table_one", "subgroups", "planned_subgroups", "not_times", "not_competing"),
+    *("auxiliary", "table_one", "subgroups", "planned_subgroups", "not_times", "not_competing", "not_groups"),
 )
 
 OF_THE_OUTCOME = (
@@ -170,6 +170,9 @@ class Plan(Frozen):
     )
     not_competing: tuple[str, ...] = Field(
         default=(), description="columns that were queried, and mark nothing that rules out the event"
+    )
+    not_groups: tuple[str, ...] = Field(
+        default=(), description="columns that were queried, and are no centres, families or other groups of patients"
     )
     important_difference: float | None = Field(
         default=None,

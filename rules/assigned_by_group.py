@@ -13,6 +13,7 @@ Sources:
 from collections.abc import Iterator
 
 from modelreview.advice import STRONG, Answer, Finding, Level
+from modelreview.advice.denials import denials_of
 from modelreview.advice.remedies import cluster_by
 from modelreview.advice.signs import card
 from modelreview.checks.independence import grouping_of
@@ -45,13 +46,13 @@ def advise(structure: Structure, fit: Fit | None, answer: Answer) -> Iterator[Fi
             answer,
             level,
             changes=answer.says(refit, level),
-            do=f"If patients were recruited or treated in these groups, cluster by {label}. If it is something else, "
-            "such as a diagnosis, decide whether it belongs in the model.",
+            do=f"If patients were recruited or treated in these groups, cluster by {label}. If {exposure} was "
+            "worked out from it, or it is something else, such as a diagnosis, say so, and this closes.",
             paper=f"With standard errors clustered by {label}, {answer.reported(refit)}.",
             limitation=f"{exposure} went with {label}, and the analysis did not allow for that grouping, so the "
             "confidence interval may be too narrow.",
             refits=(refit,),
-            remedies=(cluster_by(answer, sign.column),),
+            remedies=(cluster_by(answer, sign.column), *denials_of(sign, answer.cohort)),
             doubted=refit if widens and not level.is_alarm else None,
             resolved=ClusteredBy(sign.column) if level.is_alarm else None,
         )

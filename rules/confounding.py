@@ -34,7 +34,7 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
     if lead.limit > 1:
         saw += f" One of {_number(lead.limit)} would bring the interval to no effect."
     else:
-        saw += " The interval already allows for no effect."
+        saw += f" {words.capital(_holding_none(lead, answer))} already allows for no effect."
     count = len(confounding.e_values)
     paper = [_listed(confounding.e_values, answer) if 1 < count <= MOST_LISTED else _reported(lead, answer)]
     paper += [f"Of the {count} comparisons, none had a larger one for its interval."] if count > MOST_LISTED else []
@@ -63,8 +63,14 @@ def advise(confounding: Confounding, answer: Answer, earlier: Earlier) -> Iterat
 
 def _reported(each: EValue, answer: Answer) -> str:
     limit = f"{_number(each.limit)} for the confidence limit nearer to no effect"
-    aside = limit if each.limit > 1 else "1 for the confidence interval, which includes no effect"
+    aside = limit if each.limit > 1 else f"1 for {_holding_none(each, answer)}, which includes no effect"
     return f"The E-value of {answer.subject(each.which)} was {_number(each.estimate)} ({aside})."
+
+
+def _holding_none(each: EValue, answer: Answer) -> str:
+    """With few events, the interval of a difference can exclude no effect while that of the ratio does not."""
+    own = answer.estimates[each.which]
+    return "the confidence interval" + ("" if own.ci_low <= 0 <= own.ci_high else " of the corresponding ratio")
 
 
 def _listed(e_values: Sequence[EValue], answer: Answer) -> str:

@@ -16,6 +16,8 @@ from dataclasses import replace
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level, Remedy
+from modelreview.advice.remedies import compared
+from modelreview.advice.sizes import fittable
 from modelreview.checks.interaction import Interaction, Modifier
 from modelreview.errors import CannotCheck
 from modelreview.model.contrasts import Contrast, Estimate
@@ -90,7 +92,8 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
     lead = "In a planned subgroup analysis" if is_planned else "In an unplanned analysis"
     # A group's interval could give away a count that is to be withheld.
     each = "" if answer.plan.suppress_below or is_of_shape else f": {answer.subject(which)} was {by_group}"
-    paper = f"{lead}, the association differed by {covariate} {tested}{each}. This needs confirmation."
+    differed = "differed" if strongest.corrected_p < STRONG else "seemed to differ"
+    paper = f"{lead}, the association {differed} by {covariate} {tested}{each}. This needs confirmation."
     card = Finding(
         level,
         f"The effect of {exposure} may differ with {covariate}",
@@ -116,7 +119,36 @@ def advise(interaction: Interaction, answer: Answer) -> Iterator[Finding]:
         ),
         p=strongest.corrected_p,
     )
-    yield replace(card, if_blamed=replace(card, resolved=WithInteraction(pair))) if level.is_alarm else card
+    card = _with_its_average(card, pair, answer) if answer.plan.measure else card
+    yield replace(card, if_blamed=replace(card, resolved=WithInteraction(pair))) if card.level.is_alarm else card
+
+
+def _with_its_average(card: Finding, pair: tuple[str, str], answer: Answer) -> Finding:
+    """A standardised answer is an average over the patients, which a model without the interaction can miss."""
+    label = f"Letting the effect differ with {answer.label(pair[1])}"
+    refit = answer.analysis.under(WithInteraction(pair), label=label)
+    if refit.failure:
+        return card
+    if not (answer.shifts(refit) or refit.leaves_the_interval):  # a tenth of a large difference is many points
+        return replace(card, refits=(refit,))
+    weights = Remedy(
+        "Adjust by weights, which assume no common effect",
+        "adjusted by inverse probability weighting",
+        {"adjustment": "ipw"},
+    )
+    is_alarm = card.level.is_alarm or (card.p < STRONG and answer.shifts(refit))
+    average = compared(answer, refit, "Allowing for that")
+    return replace(
+        card,
+        level=Level.CHECK if is_alarm else Level.NOTE,
+        changes=f"{'Yes' if card.p < STRONG else 'It could'}, and the average too. {answer.change(refit)}",
+        do=f"Report the average that allows for it. {card.do}",
+        paper=f"{card.paper}{average}".strip() if card.paper else compared(answer, refit, label).strip(),
+        limitation=f"{card.limitation}{average}",
+        refits=(refit,),
+        remedies=(*fittable([weights], answer.cohort), *card.remedies),
+        doubted=None if is_alarm else refit,
+    )
 
 
 def _by_group(quoted: list[tuple[Contrast, Estimate]], groups: int, covariate: str, answer: Answer) -> str:

@@ -20,6 +20,7 @@ from scipy.special import chdtrc
 
 from modelreview import words
 from modelreview.advice import STRONG, WEAK, Answer, Finding, Level
+from modelreview.advice.denials import no_groups
 from modelreview.advice.grading import WIDER
 from modelreview.advice.remedies import cluster_by
 from modelreview.checks.independence import Grouping, Independence
@@ -212,6 +213,7 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         )
     # A variance from a few groups is unsteady: it is about chi-square, even where the planned one is right.
     chance = chdtrc(grouping.groups - 1, (grouping.groups - 1) * answer.error_factor(refit) ** 2)
+    doubted = answer.in_doubt(refit) if chance < STRONG else None
     return Finding(
         Level.NOTE,
         f"{label} may be a centre, a ward or a surgeon",
@@ -223,6 +225,9 @@ def _setting(grouping: Grouping, independence: Independence, answer: Answer) -> 
         details=_likeness(grouping),
         variables=(grouping.column,),
         refits=(refit,),
-        remedies=(cluster_by(answer, grouping.column),),
-        doubted=answer.in_doubt(refit) if chance < STRONG else None,
+        remedies=(
+            cluster_by(answer, grouping.column),
+            *([no_groups(answer.cohort, grouping.column)] if doubted else []),
+        ),
+        doubted=doubted,
     )

@@ -4,6 +4,7 @@ from modelreview.advice.finding import Remedy
 from modelreview.cohort import Cohort
 from modelreview.plan import Plan
 from modelreview.structure import Sign
+from modelreview.structure.assignment import AssignedByGroup
 from modelreview.structure.competing import CompetingEvent
 from modelreview.structure.earlier_event import EarlierEvent
 from modelreview.structure.endings import FollowUpAsCovariate, SwappedEvent
@@ -35,7 +36,14 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
     if isinstance(sign, CompetingEvent):
         fact = f"{cohort.table.column(sign.column).phrase} does not rule out the event"
         return (_checked(fact, not_competing=(*cohort.plan.not_competing, sign.column)),)
+    if isinstance(sign, AssignedByGroup):
+        return (no_groups(cohort, sign.column),)
     return ()
+
+
+def no_groups(cohort: Cohort, name: str) -> Denial:
+    fact = f"{cohort.table.column(name).phrase} names no groups in which patients were recruited or treated"
+    return _checked(fact, not_groups=(*cohort.plan.not_groups, name))
 
 
 def no_time(cohort: Cohort, name: str, what: str) -> Denial:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from modelreview import words
@@ -155,7 +155,6 @@ def _fared(answer: Answer, tried: list[Refit], is_in_doubt: bool) -> str:
     some = f"{len(shifting)} of {tests}" if tried[1:] else "the one stress test"
     if is_in_doubt:
         return f"{some} moved an estimate noticeably"
-    pairs = (pair for refit in shifting for pair in zip(answer.estimates, refit.estimates, strict=True))
-    if not any(new.estimate < old.ci_low or new.estimate > old.ci_high for old, new in pairs):
+    if not any(replace(refit, planned=answer.estimates).leaves_the_interval for refit in shifting):
         return f"in {tests}, every estimate{made} stayed within its confidence interval"
     return f"{some} gave another figure, but the checks found no fault that calls for that refit"

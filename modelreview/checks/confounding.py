@@ -73,6 +73,7 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
     if plan.purpose != "effect" or design.compares_randomised_arms:
         return None
     analysis.require_answer()
+    is_clear = [_nearer_limit(each) != 0 for each in analysis.estimates]  # on the answer's own scale
     analysis, conversion = _basis(analysis)
     outcome = design.outcome
     outcome_sd = math.sqrt(outcome.mean((outcome.y - outcome.mean(outcome.y)) ** 2) * design.size / (design.size - 1))
@@ -81,7 +82,9 @@ def measure(fit: Fit, analysis: Analysis) -> Confounding | None:
         return as_log_risk_ratio(estimate, conversion, outcome_sd)
 
     found = tuple(
-        EValue(which, e_value(converted(each.estimate)), e_value(converted(_nearer_limit(each))))
+        EValue(
+            which, e_value(converted(each.estimate)), e_value(converted(_nearer_limit(each))) if is_clear[which] else 1
+        )
         for which, each in enumerate(analysis.estimates)
         if each.exists
     )

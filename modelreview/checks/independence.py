@@ -58,6 +58,7 @@ def measure(fit: Fit, analysis: Analysis, structure: Structure) -> Independence:
     candidates: dict[str, Kind] = {
         each.column: each.kind for each in structure.repeats if not (plan.patient and each.kind == "patient")
     }
+    candidates = {name: kind for name, kind in candidates.items() if kind == "patient" or name not in plan.not_groups}
     if plan.matched:  # whatever the sets lie within cancels from the comparison
         candidates = {plan.matched: "patient"}
     if plan.patient:

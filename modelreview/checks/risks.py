@@ -40,6 +40,7 @@ class Risk:
     source: Source
     contrast: Contrast
     mean_times: tuple[Estimate, ...] = ()  # free of the event up to the horizon, at the low value and the high one
+    is_from_limits: bool = False  # the interval of the difference is Newcombe's
 
 
 @dataclass(frozen=True)
@@ -120,22 +121,23 @@ def _risk(analysis: Analysis, standardise: Callable[[Fit], Standardiser], source
     variable = analysis.fit.design.variables[contrast.variable]
     at_low, at_high = _limited(low, low_logit), _limited(high, high_logit)
     is_the_answer = analysis.fit.design.cohort.plan.measure == "risk_difference"
-    if any(risk.ci_low < 0 or risk.ci_high > 1 for risk in (low, high)) and not is_the_answer:
-        difference = _from_limits(difference, at_low, at_high)
+    is_extreme = any(risk.ci_low < 0 or risk.ci_high > 1 for risk in (low, high)) and not is_the_answer
+    combined = _from_limits(difference, at_low, at_high) if is_extreme else None
     return Risk(
         contrast.variable,
         variable.roughly(contrast.low),
         variable.roughly(contrast.high),
         at_low,
         at_high,
-        difference,
+        combined or difference,
         Estimate(ratio, ratio * log_ratio.se, limits[0], limits[1], log_ratio.p),
         source,
         contrast,
+        is_from_limits=combined is not None,
     )
 
 
-def _from_limits(difference: Estimate, low: Estimate, high: Estimate) -> Estimate:
+def _from_limits(difference: Estimate, low: Estimate, high: Estimate) -> Estimate | None:
     """Newcombe's way to combine the risks' own limits, with their correlation. Near 0 or 1, Wald's are impossible."""
     correlation = (low.se**2 + high.se**2 - difference.se**2) / max(2 * low.se * high.se, 1e-300)
     correlation = min(max(correlation, -1), 1)
@@ -146,7 +148,7 @@ def _from_limits(difference: Estimate, low: Estimate, high: Estimate) -> Estimat
     down = reach(high.estimate - high.ci_low, low.ci_high - low.estimate)
     up = reach(high.ci_high - high.estimate, low.estimate - low.ci_low)
     limits = replace(difference, ci_low=difference.estimate - down, ci_high=difference.estimate + up)
-    return limits if math.isfinite(down + up) else difference
+    return limits if math.isfinite(down + up) else None
 
 
 def _limited(risk: Estimate, logit: Estimate) -> Estimate:

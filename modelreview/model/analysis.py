@@ -47,6 +47,11 @@ class Refit:
         return any(variation.narrows_question for variation in self.variations)
 
     @property
+    def leaves_the_interval(self) -> bool:
+        pairs = zip(self.planned, self.estimates, strict=True)
+        return any(new.estimate < old.ci_low or new.estimate > old.ci_high for old, new in pairs)
+
+    @property
     def only_overfits(self) -> bool:
         """More terms that predict worse for held-out patients speak for the planned model, and not against it."""
         old, new = self.planned[0], self.estimates[0]

@@ -45,11 +45,12 @@ def find(file: StudyFile) -> Iterator[AssignedByGroup]:
     for exposure in plan.exposures:
         values = file[exposure]
         open_to_it = file.other_than(plan.outcome, plan.time, plan.patient, plan.cluster, *plan.exposures, *plan.strata)
+        open_to_it &= file.other_than(*plan.not_groups)
         shares = file.share_differing(values)
         fixing = file.where(open_to_it & (shares <= 2 * SLIPS) & (file.distinct >= FEWEST_GROUPS), file.distinct)
         places = [each.column for each in file.repeats if each.kind == "centre"]
         places += file.where(file.is_text & (file.distinct >= MEASURED_VALUES) & (file.distinct < file.filled / 2))
-        places = [name for name in places if name not in (*plan.variables, plan.patient)]
+        places = [name for name in places if name not in (*plan.variables, plan.patient, *plan.not_groups)]
         signs = [
             sign for name in dict.fromkeys(fixing + places) if (sign := _followed(file, name, exposure, name in places))
         ]

@@ -24,7 +24,7 @@ DESCRIPTIONS = (
     *("table_one", "planned_subgroups"),
     *("event_names", "group_names", "participants", "prevalence", "time_origin", "suppress_below"),
     *("selection", "sampling", "repeated", "row_is", "measured_later", "exposure_varies", "important_difference"),
-    *("randomised", "first_visit_is_baseline", "event_confirmed", "not_times", "not_competing"),
+    *("randomised", "first_visit_is_baseline", "event_confirmed", "not_times", "not_competing", "not_groups"),
 )
 
 

@@ -77,7 +77,11 @@ def decisions(work: Work, title: str = "Your decisions", kind: type = Decision) 
 def _settled(work: Work) -> list[tuple[str, Draft]]:
     """Each query that “I have checked” closed, with the answer that opens it again."""
     draft, columns = work.draft, work.edited.columns
-    facts = {"not_times": "is not the time or population that we took it for", "not_competing": "rules out no event"}
+    facts = {
+        "not_times": "is not the time or population that we took it for",
+        "not_competing": "rules out no event",
+        "not_groups": "names no groups in which patients were treated",
+    }
     found: list[tuple[str, Draft]] = [
         (f"{columns[name].phrase} {fact}", {field: tuple(other for other in draft[field] if other != name)})
         for field, fact in facts.items()

@@ -547,3 +547,24 @@ def test_a_trial_is_not_told_to_drop_the_baseline_that_it_needs():
     for name, is_offered in {"before": False, "age": True}.items():
         card = found(review(data.assign(**{name: data[name].mask(data.index < 12)}), plan), "missing_rows")
         assert ("does not need" in card.do) == is_offered
+
+
+def test_a_standardised_difference_that_needs_an_interaction_is_not_green():
+    # Patients and events, by group and exposure. The differences are 0.7 and 0.1, and the groups are equally large.
+    cells = [(0, 0, 9000, 900), (0, 1, 1000, 800), (1, 0, 5000, 2500), (1, 1, 5000, 3000)]
+    rows = [(group, x, y, n) for group, x, size, events in cells for y, n in ((1, events), (0, size - events))]
+    data = pd.DataFrame(rows, columns=["group", "x", "y", "n"])
+    plan = Plan(outcome="y", event=1, exposures=["x"], covariates=["group"], frequency="n", measure="risk_difference")
+    card = found(review(data, plan), "interaction")
+    assert card.level.is_alarm and card.refits[0].estimates[0].estimate == pytest.approx(0.4)
+    assert review(data, plan.but(**card.remedies[0].fields)).answer.estimates[0].estimate == pytest.approx(0.4)
+
+
+def test_the_column_that_an_exposure_was_made_from_can_be_said_to_be_no_centre():
+    random = np.random.default_rng(0)
+    genotype = random.choice(["E2E2", "E2E3", "E2E4", "E3E3", "E3E4", "E4E4"], 400)
+    data = pd.DataFrame({"genotype": genotype, "carrier": np.char.endswith(genotype, "4") * 1})
+    data["y"] = pd.factorize(genotype)[0] + random.normal(size=400)
+    plan = Plan(outcome="y", exposures=["carrier"], **STATED)
+    denial = found(review(data, plan), "assigned_by_group").remedies[-1]
+    assert review(data, denial.applied(plan)).verdict.text == review(data.drop(columns="genotype"), plan).verdict.text

@@ -144,6 +144,12 @@ def _is_observed(view: View) -> bool:
 
 
 def _methods(view: View, risks: Risks) -> Iterator[str]:
+    yield from _how_found(view, risks)
+    if any(risk.is_from_limits for risk in _published(view, risks)):
+        yield "Near 0 or 100%, the interval of a difference combined the two groups' own limits, by Newcombe's method."
+
+
+def _how_found(view: View, risks: Risks) -> Iterator[str]:
     described = risks.comparisons if view.plan.measure else _published(view, risks)
     sources, population = {risk.source for risk in described}, _population(view)
     if "odds" in sources and _is_observed(view):
