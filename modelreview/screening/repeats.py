@@ -24,7 +24,7 @@ from modelreview.screening.frequencies import MEASURED_VALUES, Frequencies
 
 PATIENT_POINTS = 2
 FEWEST_CENTRES = 5  # fewer are a covariate; a centre also has this many rows on average
-MOST_VISITS = 12  # rows for each patient, on average
+FEW_VISITS, MOST_VISITS = 3, 12  # rows for each patient, on average
 MOST_CANDIDATES = 20  # each is compared with every other column, so this keeps the work linear in the columns
 LONG_NUMBER = 10_000  # few measurements reach it unrounded, and a register's codes do
 BEYOND_CHANCE = 0.05
@@ -112,12 +112,13 @@ class _Label:
 
     @cached_property
     def is_label(self) -> bool:
-        if self.points >= PATIENT_POINTS or self.points < 0:
+        if self.points >= PATIENT_POINTS or (self.points < 0 and self.mean_rows > FEW_VISITS):
             return self.points >= PATIENT_POINTS
         # Copied rows hold every column constant within any other, and a diagnosis fixes its ward and its chapter.
         is_copied = len(self.constant) == len(self.columns) - 1
         is_plain_text = self.cells.levels is not None and not (self.is_coded or self.is_even)
-        return self.points + self.traits >= PATIENT_POINTS and not (is_copied or is_plain_text)
+        # Numbers issued over some years can be bunched, which two fixed traits outweigh.
+        return max(self.points, 0) + self.traits >= PATIENT_POINTS and not (is_copied or is_plain_text)
 
     def is_centre(self, rows_per_patient: float) -> bool:
         if self.mean_rows < FEWEST_CENTRES or self.is_smooth:

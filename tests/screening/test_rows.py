@@ -156,3 +156,10 @@ def test_a_register_of_long_numbers_with_a_few_returning_patients_is_an_id(rng):
     ids = np.concatenate([1_000_000 + rng.choice(300_000, 600, replace=False), [61_634, 8_233_704, 13_454_352]])
     frame = pd.DataFrame({"x": rng.permutation([*ids, *ids[:45]]), "y": rng.normal(size=648)})
     assert [(each.column, each.kind) for each in repeating_ids(frame)] == [("x", "patient")]
+
+
+def test_bunched_numbers_that_fix_two_traits_are_an_id(rng):
+    ids = np.unique(rng.normal(5000, 900, 220).round())
+    patients = pd.DataFrame({"x": ids, "sex": rng.choice(["f", "m"], len(ids)), "age": rng.integers(20, 80, len(ids))})
+    rows = patients.loc[rng.permutation(patients.index.repeat(rng.integers(1, 4, len(ids))))]
+    assert repeating_ids(rows.assign(y=rng.normal(size=len(rows))))[0].column == "x"

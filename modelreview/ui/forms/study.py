@@ -70,7 +70,7 @@ def ask_patients(work: Work) -> None:
             f"{table.column(found.column).phrase}, with up to {found.most_rows:,} rows each."
         )
         text.callout("", suggestion, "neutral" if draft["repeated"] else "caution")
-    elif not draft["patient"]:
+    elif not (draft["patient"] or read_structure(work.analysis.cohort).of(AssignedByGroup)):
         text.say("No column looks like a patient ID that repeats.", "quiet")
     widgets.Field("patient", draft["patient"], lambda name: store(patient=name)).select(
         "Which column identifies the patient?",
