@@ -1,4 +1,4 @@
-"""Print the advice on textbook data sets, to be read beside what the books say. Needs R with car and survival.
+"""Print the advice on textbook data sets, to be read beside what the books say. Needs R with the packages named below.
 
 python benchmarks/textbook.py [NAME ...]
 """

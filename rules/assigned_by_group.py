@@ -47,7 +47,7 @@ def advise(structure: Structure, fit: Fit | None, answer: Answer) -> Iterator[Fi
             level,
             changes=answer.says(refit, level),
             do=f"If patients were recruited or treated in these groups, cluster by {label}. If {exposure} was "
-            "worked out from it, or it is something else, such as a diagnosis, say so, and this closes.",
+            "worked out from it, or it is something else, such as a diagnosis, say that it is no such group.",
             paper=f"With standard errors clustered by {label}, {answer.reported(refit)}.",
             limitation=f"{exposure} went with {label}, and the analysis did not allow for that grouping, so the "
             "confidence interval may be too narrow.",

@@ -5,6 +5,8 @@ unplanned is a hypothesis for another data set. It is an alarm only when the evi
 groups differ by more than the overall effect, so that one figure describes neither. The evidence must also pass a
 robust test, which a few extreme values cannot carry.
 
+A standardised answer is also refitted with the interaction, since its average over the patients can then be wrong too.
+
 Sources:
 - Brookes ST, Whitely E, Egger M, Davey Smith G, Mulheran PA, Peters TJ (2004). Subgroup analyses in randomized
   trials: risks of subgroup-specific analyses; power and sample size for the interaction test. Journal of Clinical

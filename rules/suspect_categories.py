@@ -4,6 +4,8 @@ A misspelling splits one group in two. An "unknown" group is compared with the o
 patient, and adjusting for it removes only part of the confounding. But a randomised trial has no confounding to
 remove, so an unknown baseline value is rightly a category there, and no patient should be lost to it.
 
+An unknown category of the exposure keeps the verdict provisional, since it is one of the comparisons.
+
 Sources:
 - Groenwold RHH, White IR, Donders ART, Carpenter JR, Altman DG, Moons KGM (2012). Missing covariate data in clinical
   research: when and when not to use the missing-indicator method for analysis. CMAJ 184:1265-1269. Outside randomised

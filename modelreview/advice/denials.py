@@ -42,7 +42,7 @@ def denials_of(sign: Sign, cohort: Cohort) -> tuple[Denial, ...]:
 
 
 def no_groups(cohort: Cohort, name: str) -> Denial:
-    fact = f"{cohort.table.column(name).phrase} names no groups in which patients were recruited or treated"
+    fact = f"{cohort.table.column(name).phrase} is no centre, ward, family or other such group"
     return _checked(fact, not_groups=(*cohort.plan.not_groups, name))
 
 

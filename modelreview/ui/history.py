@@ -80,7 +80,7 @@ def _settled(work: Work) -> list[tuple[str, Draft]]:
     facts = {
         "not_times": "is not the time or population that we took it for",
         "not_competing": "rules out no event",
-        "not_groups": "names no groups in which patients were treated",
+        "not_groups": "is no centre, ward, family or other such group",
     }
     found: list[tuple[str, Draft]] = [
         (f"{columns[name].phrase} {fact}", {field: tuple(other for other in draft[field] if other != name)})

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from modelreview import words
+from modelreview.advice import WEAK
 from modelreview.checks.hazards import Hazards, Schoenfeld, TermTrend
 from modelreview.model.pieces import periods_at
 from modelreview.report.blocks import Block, Figure, Grid, Paragraph
@@ -79,7 +80,7 @@ def _reply(view: View, hazards: Hazards) -> Iterator[str]:
             if math.isfinite(term.test.p)
         )
         yield f"We tested the Schoenfeld residuals against time: overall, {words.p_value(hazards.overall.p)}; {tests}."
-        yield from view.doubts("hazards")
+        yield from view.found("hazards") if hazards.overall.p < WEAK else view.doubts("hazards")
 
 
 def _methods(view: View) -> Iterator[str]:

@@ -17,6 +17,7 @@ from modelreview.report.paper.disclosure import has_few_by, withheld_estimates
 from modelreview.report.presentation import Panel, Passage, Presentation
 from modelreview.report.view import View, sentences
 
+SMALL_DIFFERENCE = 0.05
 MOST_IN_TEXT = 3  # comparisons; the table has them all
 LATE = 0.1  # of the horizon; if nobody joined earlier, a risk is not from time zero
 OWN_BASELINES = "Each group has its own baseline hazard here, so the ratio of risks can be far from the hazard ratio."
@@ -31,10 +32,15 @@ def _blocks(view: View, risks: Risks | None) -> Blocks:
         return [Paragraph(f"Absolute risks are not shown, because {risks.obstacle}.", "quiet")]
     first, effect = risks.comparisons[0], view.review.fit.effect.name
     (low, high), share = _groups(view, first), view.plan.risk_name
+    # Whole percentages would double a difference of half a point.
+    is_small = abs(first.difference.estimate) < SMALL_DIFFERENCE
+    at_low, at_high = (
+        _figures(each, 100, _decimals(first), "%")[0] if is_small else words.percent(each.estimate)
+        for each in (first.at_low, first.at_high)
+    )
     summary = sentences(
         "" if view.plan.measure else f"{'An' if first.source == 'odds' else 'A'} {effect} is not a ratio of {share}s.",
-        f"The {share} of {event_name(view.answer)}{_by(view, risks)} is "
-        f"{words.percent(first.at_high.estimate)} {high}, and {words.percent(first.at_low.estimate)} {low}.",
+        f"The {share} of {event_name(view.answer)}{_by(view, risks)} is {at_high} {high}, and {at_low} {low}.",
         "We chose that time. You can name your own in step 2." if risks.horizon and not view.plan.horizon else "",
         "This assumes that patients were not sampled by outcome: in a case-control study, ignore it."
         if view.plan.sampling is None
