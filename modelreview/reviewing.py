@@ -110,15 +110,14 @@ class Review:
     @cached_property
     def first_planned(self) -> "Review | None":
         """The analysis as it stood before any result was seen, if a decision has been made since."""
-        first = self.plan.first_planned()
-        # An analysis that was added after the results may have come with its own columns.
-        own = self.plan.made_after_results & set(self.plan.lineage(*first.current().variables))
+        if own := self.plan.made_after_results:  # an analysis that was added since may have come with its columns
+            own &= set(self.plan.lineage(*self.plan.first_planned().current().variables))
         making = [d for d in self.plan.decisions if d.makes.keys() & own]
         restating = [d for d in self.plan.decisions if isinstance(d, Change) and d.restates and d.is_applied]
         others = (d for d in self.plan.decisions if d not in (*making, *restating))
         if not any(d.revoked is not None or (d.after_results and d.alters_analysis) for d in others):
             return None
-        first = first.deciding(*making)
+        first = self.plan.first_planned().deciding(*making)
         if restating:  # so that both analyses compare the same way round
             with suppress(ReviewError):  # the new reference may be a group that was made since
                 return review(self.table, first.deciding(*restating))

@@ -69,8 +69,7 @@ def _reported(each: EValue, answer: Answer) -> str:
 
 def _holding_none(each: EValue, answer: Answer) -> str:
     """With few events, the interval of a difference can exclude no effect while that of the ratio does not."""
-    own = answer.estimates[each.which]
-    return "the confidence interval" + ("" if own.ci_low <= 0 <= own.ci_high else " of the corresponding ratio")
+    return "the confidence interval" + ("" if answer.estimates[each.which].covers(0) else " of the corresponding ratio")
 
 
 def _listed(e_values: Sequence[EValue], answer: Answer) -> str:

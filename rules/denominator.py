@@ -30,9 +30,8 @@ def advise(denominator: Denominator, answer: Answer, earlier: Earlier) -> Iterat
         yield Finding(Level.CLEAR, TITLE, f"The rate does not visibly depend on {label}.", details=details)
         return
     curves = (finding for finding in earlier.findings if finding.topic == "curvature" and finding.level.is_raised)
-    if (bent := [name for finding in curves for name in finding.variables]) and not denominator.beside_curves(
-        bent
-    ).p < WEAK:
+    bent = [name for finding in curves for name in finding.variables]
+    if bent and not denominator.beside_curves(bent).p < WEAK:
         saw = f"With a curve for {answer.labels(bent)}, the rate does not visibly depend on {label}."
         yield Finding(Level.CLEAR, TITLE, saw, details=details)
         return

@@ -182,7 +182,7 @@ def _card(
     doubted = None if level.is_alarm else answer.in_doubt(refit)
     changes, sensitivity = answer.says(refit, None if doubted else level), compared(answer, refit, f"Without {them}")
     title, do = f"{some} {'sways' if one else 'sway'} the answer", CHECK_FIRST.format(them=them)
-    check = _check(*rows, answer=answer)
+    check = _check(rows, answer)
     if level.is_alarm and answer.holds(refit):
         changes = f"Yes, one at a time, because they pull in opposite directions. {answer.change(lead.without)}"
         sensitivity = compared(answer, lead.without, "Without the most influential of them")
@@ -230,7 +230,7 @@ def _confirmed(rows: list[int], refit: Refit, standard: tuple[Refit, ...], answe
     )
 
 
-def _check(*rows: int, answer: Answer) -> str:
+def _check(rows: Collection[int], answer: Answer) -> str:
     return "" if set(rows) <= answer.cohort.confirmed() else " If the record is at hand, check the values."
 
 
@@ -255,7 +255,7 @@ def _quiet(standard: tuple[Refit, ...], influence: Influence, answer: Answer) ->
     do = "Keep this row, and report the result both ways." if doubted else "Keep this row." if moves else ""
     if moves and abs(strongest.residual) > FAR_RESIDUAL:  # in a long tail, where it does not stand alone
         saw = f"The row with most pull is far from its prediction. {_story(strongest, answer)}"
-        do += _check(strongest.row, answer=answer)
+        do += _check([strongest.row], answer)
     return Finding(
         Level.NOTE if moves else Level.CLEAR,
         "The estimate is sensitive to single rows" if moves else TITLE,

@@ -10,6 +10,7 @@ from modelreview.advice.answer import Answer
 from modelreview.advice.assumptions import Doubt, assumptions
 from modelreview.advice.finding import Finding, Level
 from modelreview.model.analysis import Refit
+from modelreview.model.contrasts import count_asked
 
 Kind = Literal["fix", "unanswerable", "depends", "provisional", "held"]
 HEADLINES: dict[Kind, str] = {
@@ -119,7 +120,7 @@ def _curve(answer: Answer) -> str:
     """Where the estimates are all points on the curves of one exposure."""
     for term, span in answer.fit.design.spans if len(answer.exposures) == 1 else ():
         if term.name in answer.exposures and term.variables[0].is_curved:
-            if (curves := sum(not contrast.is_to_an_end for contrast in answer.fit.contrasts)) > 1:
+            if (curves := count_asked(answer.fit.contrasts)) > 1:
                 return f"{words.spelt(curves)} curves for {words.lower(term.label)}, which no one number describes"
             whole = words.p_value(answer.fit.joint_test(span).p)
             return f"the curve for {words.lower(term.label)} ({whole} as a whole), which no one number describes"

@@ -112,7 +112,7 @@ def _basis(analysis: Analysis) -> tuple[Analysis, Conversion]:
 
 
 def _nearer_limit(estimate: Estimate) -> float:
-    return 0.0 if estimate.ci_low <= 0 <= estimate.ci_high else min(estimate.ci_low, estimate.ci_high, key=abs)
+    return 0.0 if estimate.covers(0) else min(estimate.ci_low, estimate.ci_high, key=abs)
 
 
 def _conversion(fit: Fit) -> Conversion:

@@ -248,13 +248,11 @@ def _apart(analysis: Analysis, name: str, members: list[Design], cells: list[Flo
     is_shared, estimates, compared, parts = _share_clusters(members), [], list[Estimate](), []
     for place, group in enumerate(members):
         ways = WithoutRows(frozenset(np.setdiff1d(design.rows, group.rows).tolist())), WithoutTerms(frozenset([name]))
-        part, found = analysis.tried(*ways), analysis.under(*ways).estimates
+        part, refit = analysis.tried(*ways), analysis.under(*ways)
+        found = {at: refit.estimates[at] for at in own}
         if part and cells:
-            found = tuple(
-                _resting_on(cells[place], part.fit.contrasts[at], each, part.fit) if at in own else each
-                for at, each in enumerate(found)
-            )
-        estimates.append(tuple(found[at] for at in own))
+            found = {at: _resting_on(cells[place], part.fit.contrasts[at], found[at], part.fit) for at in own}
+        estimates.append(tuple(found.values()))
         compared += [found[at] for at in tested]
         parts += [part] if part and (is_shared or len(tested) > 1) else []
     if not all(estimate.exists and estimate.se > 0 for estimate in compared):

@@ -82,7 +82,7 @@ def _how_to_answer(review: "Review") -> "Blocks":
                 )
             elif card.level.is_alarm and changed:
                 ways.append(f"{remedy.label}: {_flags_for(changed)}")
-    if review.needs_action and any(card.remedies for card in review.cards if card.level.is_alarm):
+    if any(card.remedies for card in review.cards if card.level.is_alarm):
         ways.append("A new command is a new review, so say in the paper that you made the change after seeing results")
     if review.needs_action:
         ways.append("To declare an alarm instead, use the wizard. Its saved review can then be the plan")

@@ -138,7 +138,7 @@ class Analysis:
 
     def under(self, *variations: Variation, label: str = "", public_label: str | None = None) -> Refit:
         """Worked out once. A refit that fails is a result too, and says why."""
-        if variations not in self._refits and len(variations) == 1:
+        if variations not in self._refits and len(variations) == 1 and self._has_closed_forms:
             self.remember_closed_form(variations[0], *least_squares.under(self.fit, variations[0]))
         if variations not in self._refits:
             self.tried(*variations)
@@ -184,9 +184,13 @@ class Analysis:
         nothing = tuple(Estimate() for _ in self.estimates)
         self._refits[variations] = Refit("", nothing, self.estimates, 0, reason, variations=variations)
 
+    @property
+    def _has_closed_forms(self) -> bool:
+        return isinstance(self.estimand, Conditional) and not self.is_pooled
+
     def remember_closed_form(self, variation: Variation, answers: tuple[Estimate, ...] | None, rows: int) -> None:
         """Spares `under` a refit whose conditional answers are known exactly."""
-        if answers and isinstance(self.estimand, Conditional) and not self.is_pooled:
+        if answers and self._has_closed_forms:
             self._refits[variation,] = Refit("", answers, self.estimates, rows, variations=(variation,))
 
     # Refits that several checks and rules share.

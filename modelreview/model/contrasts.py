@@ -1,6 +1,7 @@
 """The comparisons that answer the question, in units that a clinician would say aloud."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -73,6 +74,14 @@ class Estimate:
     @property
     def exists(self) -> bool:
         return math.isfinite(self.estimate)
+
+    def covers(self, value: float) -> bool:
+        return self.ci_low <= value <= self.ci_high
+
+
+def count_asked(contrasts: Iterable[Contrast]) -> int:
+    """The points on one curve count as one comparison."""
+    return sum(not contrast.is_to_an_end for contrast in contrasts)
 
 
 def contrasts_of(variable: Variable, terms: tuple[Term, ...], step: float | None, *, ends: bool) -> list[Contrast]:

@@ -42,9 +42,11 @@ def held_out_eta(fit: "Fit", wanted: Ints | None = None) -> Floats:
 
 def is_too_separated(fit: "Fit") -> bool:
     """A row that is predicted with certainty has no pull, so one step would take its fitted value for a prediction."""
+    if not fit.is_separated:
+        return False
     eta = fit.likelihood.eta
     middle = 0 if fit.estimator.has_intercept else np.median(eta)
-    return fit.is_separated and bool(np.mean(np.abs(eta - middle) > CERTAIN_ETA) > MOST_CERTAIN)
+    return bool(np.mean(np.abs(eta - middle) > CERTAIN_ETA) > MOST_CERTAIN)
 
 
 def _refit(fit: "Fit", left_out: Mask, eta: Floats) -> None:

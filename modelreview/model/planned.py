@@ -9,6 +9,7 @@ from modelreview.cohort import Cohort
 from modelreview.errors import CannotCheck, ReviewError, Unidentified
 from modelreview.imputation.fits import first_table
 from modelreview.model.basis import Basis
+from modelreview.model.contrasts import count_asked
 from modelreview.model.design import Design, build_design
 from modelreview.model.estimator import Estimator
 from modelreview.model.fit import Fit, Model, NotConverged, fit_model
@@ -71,7 +72,7 @@ def _model(design: Design, estimator: Estimator) -> Model:
     plan = design.cohort.plan
     names = {"effect": plan.exposures, "exploration": plan.predictors, "prediction": ()}[plan.purpose]
     contrasts = design.contrasts(names, ends=plan.purpose == "effect")
-    if (asked := sum(not contrast.is_to_an_end for contrast in contrasts)) > estimator.most_comparisons:
+    if (asked := count_asked(contrasts)) > estimator.most_comparisons:
         raise ReviewError(
             f"The question makes {asked} comparisons, and the limit for {estimator.title} is "
             f"{estimator.most_comparisons}. Merge categories, or ask about fewer variables."

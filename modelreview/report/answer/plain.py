@@ -89,7 +89,7 @@ def _interval(answer: Answer, estimate: Estimate) -> str:
     span = words.with_unit(answer.interval(estimate), answer.unit)
     text = f"The data are compatible with values from {span} (the 95% confidence interval)."
     nearest, furthest = sorted(map(abs, (estimate.ci_low, estimate.ci_high)))
-    if includes_none := estimate.ci_low <= 0 <= estimate.ci_high:
+    if includes_none := estimate.covers(0):
         none = "1" if answer.effect.is_ratio else "0"
         text += f" That includes {none}, which means no difference, so the direction is uncertain."
         text += " It does not prove that there is no difference."

@@ -104,7 +104,7 @@ def _trials(view: View) -> list[list[Trial]]:
         for which, (trials, old, new) in enumerate(zip(found, refit.planned, refit.estimates, strict=True)):
             shifts = which in shifted
             moves = shifts or (error_size(old, new) >= 1 and not refit.is_of_a_part)  # a part has its own precision
-            covers_whole = refit.is_of_a_part and new.ci_low <= old.estimate <= new.ci_high
+            covers_whole = refit.is_of_a_part and new.covers(old.estimate)
             is_chance = moves and (covers_whole or (refit.variations, which) in parts_alike)
             style: Style = "plain" if is_chance or not moves else "alarm" if refit.variations in alarms else "doubt"
             what = "answer" if shifts else "interval"

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from modelreview import words
-from modelreview.model.contrasts import Contrast
+from modelreview.model.contrasts import Contrast, count_asked
 from modelreview.model.terms import Variable
 from modelreview.report.answer.estimates import is_adjusted
 from modelreview.report.answer.method import is_at_horizon
@@ -134,8 +134,7 @@ def _answer(view: View) -> Iterator[str]:
 
 
 def fits_in_text(review: Review) -> bool:
-    """The points on one curve share a sentence."""
-    return sum(not contrast.is_to_an_end for contrast in review.fit.contrasts) <= MOST_IN_TEXT
+    return count_asked(review.fit.contrasts) <= MOST_IN_TEXT
 
 
 def estimate_sentences(view: View, *, briefly: bool = False) -> Iterator[str]:

@@ -129,7 +129,7 @@ def _doubts(work: Work) -> Iterator[Doubt]:
         yield partial(_copies, work, rows)
 
 
-def _open_rows(work: Work, rows: Sequence[int], name: str | None) -> list[int]:
+def _open_rows(work: Work, rows: Sequence[int], name: str) -> list[int]:
     confirmed = work.analysis.cohort.confirmed(name)
     return [row for row in rows if row not in confirmed]
 
